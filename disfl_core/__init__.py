@@ -1,0 +1,24 @@
+"""Find speech repairs: ``disfl_core.load().detect("put it on Thursday, no wait, Friday")``."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from disfl_core.models.base import Model
+    from disfl_core.transcript import Transcript
+
+__version__ = "0.1.0"
+
+
+def load(model: str | Path | None = None) -> Model:
+    """Load a bundled model by name, or a checkpoint folder. Without an argument, load the default model."""
+    return import_module("disfl_core.models").load(model)
+
+
+def read(*paths: str | Path, split: str | None = None) -> list[Transcript]:
+    """Read files or folders, with a transcript for each document in them."""
+    return import_module("disfl_core.formats.corpus").read_corpus(paths, split=split)

@@ -1,0 +1,1 @@
+"""Scoring takes annotations, never models."""

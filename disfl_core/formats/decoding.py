@@ -1,0 +1,21 @@
+"""Bytes to text."""
+
+import codecs
+
+from disfl_core.errors import DisflError
+
+BOM = "\ufeff"
+
+
+def decode(data: bytes, name: str) -> tuple[str, str]:
+    """The text and its encoding. A byte-order mark stays in the text, so that encoding it gives `data` again."""
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or decoded.contains_replacement_characters:
+        raise DisflError(f"{name}: this is not a text file (it holds binary data)")
+    if not text.strip():
+        raise DisflError(f"{name}: the input is empty")
+    mark = BOM if len(decoded.markup) < len(data) else ""
+    return mark + text, codecs.lookup(decoded.original_encoding or "utf-8").name

@@ -1,0 +1,36 @@
+"""Where the bundled files and the user's workspace are, and how a file is written safely."""
+
+import os
+from pathlib import Path
+
+WORKSPACE_VARIABLE = "DISFL_WORKSPACE"
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the top-level app files inside the package.
+APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "pages").is_dir() else _PACKAGE.parent
+CHECKPOINTS = APP_ROOT / "checkpoints"
+
+
+def workspace_folder() -> Path:
+    from platformdirs import user_data_path
+
+    chosen = os.environ.get(WORKSPACE_VARIABLE)
+    return Path(chosen).expanduser() if chosen else user_data_path("disfl", appauthor=False)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write all of a file or none of it, so that an interruption leaves the old content."""
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        draft.write_bytes(data)
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,64 @@
+"""What a whitespace-separated word is made of."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_APOSTROPHES = str.maketrans("’‘ʼ`´‐‑", "'''''--")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_CUT_OFF = re.compile(r"[-‐‑](?![-‐‑])")
+_CONTRACTION = re.compile(r".(?:n't|'(?:s|m|d|re|ve|ll))$")
+_ASIDE_OPENERS = {"[": "]", "<": ">"}
+_LONGEST_ANNOTATION = 8
+
+
+@lru_cache(maxsize=1 << 17)
+def split_punctuation(word: str) -> tuple[str, str, str]:
+    """Split into leading punctuation, the word itself and trailing punctuation. A partial word keeps its hyphen."""
+    first = _LETTER_OR_DIGIT.search(word)
+    last = _LETTER_OR_DIGIT.search(word[::-1])
+    if not first or not last:
+        return "", "", word
+    end = len(word) - last.start()
+    while end < len(word) and unicodedata.category(word[end]) in ("Mn", "Mc") and word[end] != "\ufe0f":
+        end += 1
+    if _CUT_OFF.match(word, end):
+        end += 1
+    return word[: first.start()], word[first.start() : end], word[end:]
+
+
+@lru_cache(maxsize=1 << 17)
+def plain_form(word: str) -> str:
+    """Lower case without the punctuation around it; empty if the word has no letter or digit."""
+    return unicodedata.normalize("NFC", split_punctuation(word)[1].lower().translate(_APOSTROPHES))
+
+
+def is_partial(word: str) -> bool:
+    return plain_form(word).endswith("-")
+
+
+def whole_form(word: str) -> str:
+    """The form that is scored and compared; empty for punctuation and partial words."""
+    form = plain_form(word)
+    return "" if form.endswith("-") else form
+
+
+def is_contraction(word: str) -> bool:
+    return bool(_CONTRACTION.search(plain_form(word)))
+
+
+def spoken_indexes(words: tuple[str, ...]) -> list[int]:
+    """Indexes of the words that were said: not bare symbols, nor a transcriber's ``[door slams]`` or ``<laughs>``."""
+    spoken = []
+    skip_to = 0
+    for index, word in enumerate(words):
+        closer = _ASIDE_OPENERS.get(word[:1])
+        if closer and index >= skip_to:
+            reach = words[index : index + _LONGEST_ANNOTATION]
+            length = next((count for count, later in enumerate(reach, 1) if closer in later), 0)
+            # "[T]hey" is a spoken word with an editor's change in it.
+            if length and not _LETTER_OR_DIGIT.search(reach[length - 1].rpartition(closer)[2]):
+                skip_to = index + length
+        if index >= skip_to and plain_form(word):
+            spoken.append(index)
+    return spoken
