@@ -1,0 +1,51 @@
+"""Run a network over sequences of any length, in batches of overlapping windows."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indexes in batches of similar length, each with about `budget` positions once padded."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def window_spans(length: int, size: int, margin: int) -> Iterator[tuple[int, int, int, int]]:
+    """Start and end of each window, and of the part that it decides, which has `margin` words on each inner side."""
+    decided = 0
+    while decided < length:
+        start = max(0, min(decided - margin, length - size))
+        end = min(length, start + size)
+        until = end if end == length else end - margin
+        yield start, end, decided, until
+        decided = until
+
+
+def predict_in_windows(
+    sequences: Sequence[tuple[Item, ...]],
+    predict: Callable[[list[tuple[Item, ...]]], Iterable[np.ndarray]],
+    size: int,
+    margin: int,
+    budget: int = 2048,
+) -> list[np.ndarray]:
+    """One row per item of each non-empty sequence. Equal windows are predicted once."""
+    spans = [list(window_spans(len(sequence), size, margin)) for sequence in sequences]
+    windows = list({sequence[a:b]: None for sequence, own in zip(sequences, spans, strict=True) for a, b, _, _ in own})
+    rows: dict[tuple[Item, ...], np.ndarray] = {}
+    for batch in batches_by_length([len(window) for window in windows], budget):
+        chosen = [windows[index] for index in batch]
+        rows.update(zip(chosen, predict(chosen), strict=True))
+    return [
+        np.concatenate([rows[sequence[a:b]][first - a : until - a] for a, b, first, until in own])
+        for sequence, own in zip(sequences, spans, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""One training loop; each model supplies a recipe."""

@@ -1,0 +1,45 @@
+"""How the ACNN is trained."""
+
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+
+from torch import Tensor
+
+from disfl_core.models import acnn
+from disfl_core.models.card import Card
+from disfl_core.models.tensors import padded, save_weights
+from disfl_core.training.recipe import IGNORED, Recipe, Schedule, TrainingData, tag_loss
+from disfl_core.training.word_examples import WordExample, WordExamples
+
+_FILLER_WEIGHT = 0.3
+
+
+class AcnnRecipe(Recipe[WordExample]):
+    default_schedule = Schedule(epochs=10, learning_rate=2e-3, batch_words=800, weight_decay=0.15)
+    default_settings = asdict(acnn.AcnnSettings())
+    description = "Auto-correlational network (Jamshid Lou, Anderson and Johnson 2018)"
+    model: acnn.Acnn
+
+    def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:
+        self.words = WordExamples(data.units, schedule.fluent_share)
+        self.model = acnn.load(start, card) if start else acnn.Acnn(card, self.words.vocabulary())
+        self.network = self.model.network
+
+    def examples(self, random: Random) -> list[tuple[int, WordExample]]:
+        return [(len(example.forms), example) for example in self.words.draw(random)]
+
+    def loss(self, batch: list[WordExample], random: Random) -> Tensor:
+        forgotten = self.words.forgotten(batch, random)
+        numbers = [self.model.vocabulary.encode(example.forms, forgotten) for example in batch]
+        edited, filler = self.network(padded(numbers, self.network))
+        edited_loss = tag_loss(edited, padded([example.edited for example in batch], self.network, IGNORED))
+        filler_loss = tag_loss(filler, padded([example.fillers for example in batch], self.network, IGNORED))
+        return edited_loss + _FILLER_WEIGHT * filler_loss
+
+    def save(self, folder: Path) -> None:
+        save_weights(self.network, folder)
+        self.model.vocabulary.save(folder)
+
+
+RECIPE = AcnnRecipe

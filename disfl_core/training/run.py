@@ -1,0 +1,86 @@
+"""From a request to train to a finished checkpoint."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from disfl_core.errors import DisflError
+from disfl_core.formats.splits import call_number
+from disfl_core.models import checkpoint_folder
+from disfl_core.models.card import CARD_FILE, Card
+from disfl_core.training.loop import fit, state_file
+from disfl_core.training.recipe import TrainingData
+
+_SWITCHBOARD_TERMS = (
+    "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
+    "disfluency labels are a preliminary version of the Penn Treebank's and which its makers offer for research."
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    architecture: str
+    output: Path
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """Values for fields of the model's settings or of its schedule."""
+    seed: int = 1
+    start: str | None = None
+    """A checkpoint to go on from."""
+    command: str = ""
+
+
+def train(
+    request: Request, data: TrainingData, after_epoch: Callable[[dict[str, float]], None] = lambda row: None
+) -> Card:
+    recipe_class = import_module(f"disfl_core.training.{request.architecture}").RECIPE
+    start = checkpoint_folder(request.start) if request.start else None
+    parent = Card.read(start) if start else None
+    settings = parent.settings if parent else recipe_class.default_settings
+    scheduled = asdict(recipe_class.default_schedule)
+    if unknown := request.overrides.keys() - settings.keys() - scheduled.keys():
+        raise DisflError(f"there is no setting {min(unknown)!r}; choose from {', '.join([*scheduled, *settings])}")
+    schedule = replace(recipe_class.default_schedule, **{k: v for k, v in request.overrides.items() if k in scheduled})
+    documents = [transcript.name for transcript in data.train]
+    on_switchboard = any(map(call_number, documents))
+    card = Card(
+        request.output.name,
+        request.architecture,
+        {name: request.overrides.get(name, value) for name, value in settings.items()},
+        recipe_class.description,
+        terms=_SWITCHBOARD_TERMS if on_switchboard else parent.terms if parent else "",
+        command=request.command,
+        seed=request.seed,
+        data={
+            "schedule": asdict(schedule),
+            "sources": [f"{len(documents)} {'Switchboard calls' if on_switchboard else 'documents'}"],
+            "documents": [*(parent.data.get("documents", []) if parent else []), *documents],
+        },
+    )
+    torch.manual_seed(request.seed)
+    recipe = recipe_class(card, data, schedule, start)
+    _check_output(request.output, card)
+    fit(recipe, schedule, data.dev, request.output, after_epoch)
+    best = Card.read(request.output)
+    best.curve = card.curve
+    best.write(request.output)
+    state_file(request.output).unlink()
+    return best
+
+
+def _check_output(output: Path, card: Card) -> None:
+    """The folder must be free, or hold this same run, unfinished."""
+    if state_file(output).exists() and (output / CARD_FILE).exists():
+        earlier = Card.read(output)
+        if json.dumps([earlier.settings, earlier.data, earlier.seed]) != json.dumps(
+            [card.settings, card.data, card.seed]
+        ):
+            raise DisflError(f"{output}: an unfinished run there has other data or settings; choose another folder")
+    elif output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise DisflError(f"{output}: it already exists; choose another folder, or delete this one")
+    else:
+        state_file(output).unlink(missing_ok=True)
