@@ -1,0 +1,1 @@
+"""Correcting labels: the store, agreement between annotators, and queues."""

@@ -1,0 +1,51 @@
+"""The `disfl` command. Each subcommand is a module with `add_arguments` and `run`, imported only when it is named."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from disfl_core import __version__
+from disfl_core.errors import DisflError
+
+COMMANDS = {
+    "app": "open the app in a browser",
+    "detect": "find the repairs in text or transcripts",
+    "evaluate": "score models or prediction files against gold labels",
+    "convert": "write a transcript in another format",
+    "suspects": "rank units by how doubtful their labels are",
+    "agreement": "measure agreement between annotators",
+    "export": "write a workspace document or project as .dff",
+    "train": "train a model",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="disfl", description="Find, explain and correct speech repairs.")
+    parser.add_argument("--version", action="version", version=f"disfl {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if arguments[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    options.argv = arguments
+    try:
+        return options.run(options) or 0
+    except DisflError as error:
+        message = str(error)
+    except BrokenPipeError:
+        # Python would complain again when it flushes standard output at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    except KeyboardInterrupt:
+        print("disfl: interrupted", file=sys.stderr)
+        return 130
+    print(f"disfl: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,1 @@
+"""The Streamlit shell and what its pages share."""

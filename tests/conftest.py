@@ -1,0 +1,74 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from running_app import RunningApp
+
+import disfl_core
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CORPORA = Path(os.environ.get("DISFL_CORPORA", Path(__file__).parents[2] / "shared" / "corpora"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"CI allows no skips: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """No test touches the user's own workspace."""
+    folder = tmp_path / "workspace"
+    monkeypatch.setenv("DISFL_WORKSPACE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not CORPORA.is_dir():
+        pytest.skip("needs the corpora: set DISFL_CORPORA to their folder")
+    return CORPORA
+
+
+@pytest.fixture(scope="session")
+def swda_dev(corpora):
+    return disfl_core.read(corpora / "swda", split="dev")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    context = browser.new_context(viewport={"width": 1360, "height": 900})
+    context.set_default_timeout(60_000)
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture(scope="session")
+def app(browser, tmp_path_factory):
+    """One server for the tests that neither restart it nor need an empty workspace."""
+    with RunningApp(tmp_path_factory.mktemp("workspace")) as running:
+        yield running

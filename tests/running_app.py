@@ -1,0 +1,42 @@
+"""The app as a user starts it, in a process of its own."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class RunningApp:
+    def __init__(self, workspace, command=(sys.executable, "-m", "disfl_core"), environment=None, cwd=None):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*command, "app", "--no-browser", "--port", str(self.port), "--workspace", str(workspace)]
+        self.environment = {**os.environ, **(environment or {})}
+        self.cwd = cwd
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, env=self.environment, cwd=self.cwd, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError("the app did not start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.kill()
