@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from disfl_core.brackets import bracketed
 from disfl_core.models.base import Model, widen
-from disfl_core.models.brackets import bracketed
 from disfl_core.models.filler_tags import fillers_from_tags
 from disfl_core.models.units import find_units
 from disfl_core.models.windows import predict_in_windows
