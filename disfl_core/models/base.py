@@ -35,8 +35,21 @@ class Model(ABC):
 
     def label(self, transcript: Transcript) -> Transcript:
         """Annotate a transcript, finding its units first if nobody has."""
-        units = self.annotate(transcript.units) if transcript.segmented else self.divide(transcript.units)
-        return replace(transcript.with_units(units), problems=())
+        return self.label_all([transcript])[0]
+
+    def label_all(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
+        """The same as `label` on each, and faster, since short documents fill batches together."""
+        annotated = iter(self.annotate([unit for one in transcripts if one.segmented for unit in one.units]))
+        passages = [unit for one in transcripts if not one.segmented for unit in one.units]
+        divided = iter(self.divide(passages) if passages else ())
+        labelled = []
+        for transcript in transcripts:
+            units, words_left = [], sum(len(unit.words) for unit in transcript.units)
+            while words_left:
+                units.append(next(annotated if transcript.segmented else divided))
+                words_left -= len(units[-1].words)
+            labelled.append(replace(transcript.with_units(units), problems=()))
+        return labelled
 
     def detect(self, text: str, lines: bool = False) -> Transcript:
         """Find the repairs in plain text. With `lines`, each non-empty line is exactly one unit."""
@@ -104,3 +117,30 @@ class ShowsEmbeddings(Protocol):
 @runtime_checkable
 class ShowsPointer(Protocol):
     def pointer_trace(self, words: tuple[str, ...]) -> PointerTrace: ...
+
+
+@dataclass(frozen=True)
+class LayerTrace:
+    indexes: list[int]
+    states: np.ndarray
+    """Shape (layers + 1, words, size): each word's vector before the first layer and after each."""
+    attention: np.ndarray
+    """Shape (layers, heads, words, words). What a row lacks of 1 went to the tokens that open and close the text."""
+
+
+@runtime_checkable
+class ShowsLayers(Protocol):
+    def layer_trace(self, words: tuple[str, ...]) -> LayerTrace: ...
+
+
+@dataclass(frozen=True)
+class CorrelationShare:
+    indexes: list[int]
+    log_odds: np.ndarray
+    log_odds_without: np.ndarray
+    """Each word's log odds of being edited, with the auto-correlation term set to zero."""
+
+
+@runtime_checkable
+class ShowsCorrelation(Protocol):
+    def correlation_share(self, words: tuple[str, ...]) -> CorrelationShare: ...

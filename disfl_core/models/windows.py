@@ -1,11 +1,17 @@
 """Run a network over sequences of any length, in batches of overlapping windows."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
 Item = TypeVar("Item")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -37,14 +43,16 @@ def predict_in_windows(
     size: int,
     margin: int,
     budget: int = 2048,
+    workers: int = 1,
 ) -> list[np.ndarray]:
     """One row per item of each non-empty sequence. Equal windows are predicted once."""
     spans = [list(window_spans(len(sequence), size, margin)) for sequence in sequences]
     windows = list({sequence[a:b]: None for sequence, own in zip(sequences, spans, strict=True) for a, b, _, _ in own})
     rows: dict[tuple[Item, ...], np.ndarray] = {}
-    for batch in batches_by_length([len(window) for window in windows], budget):
-        chosen = [windows[index] for index in batch]
-        rows.update(zip(chosen, predict(chosen), strict=True))
+    batches = [[windows[index] for index in batch] for batch in batches_by_length(list(map(len, windows)), budget)]
+    with ThreadPoolExecutor(workers) as pool:
+        for batch, predicted in zip(batches, (pool.map if workers > 1 else map)(predict, batches), strict=True):
+            rows.update(zip(batch, predicted, strict=True))
     return [
         np.concatenate([rows[sequence[a:b]][first - a : until - a] for a, b, first, until in own])
         for sequence, own in zip(sequences, spans, strict=True)

@@ -9,7 +9,8 @@ from torch import Tensor
 from disfl_core.models import acnn
 from disfl_core.models.card import Card
 from disfl_core.models.tensors import padded, save_weights
-from disfl_core.training.recipe import IGNORED, Recipe, Schedule, TrainingData, tag_loss
+from disfl_core.training.data import TrainingData
+from disfl_core.training.recipe import IGNORED, Recipe, Schedule, tag_loss
 from disfl_core.training.word_examples import WordExample, WordExamples
 
 _FILLER_WEIGHT = 0.3

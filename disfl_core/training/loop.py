@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from disfl_core.models.windows import batches_by_length
 from disfl_core.paths import write_whole
-from disfl_core.training.recipe import Recipe, Schedule
+from disfl_core.training.recipe import Recipe, Schedule, mixed_precision
 from disfl_core.transcript import Transcript
 
 _GRADIENT_LIMIT = 1.0
@@ -64,7 +64,7 @@ def fit(
             progress = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = peak * min(progress / schedule.warmup, (1 - progress) / (1 - schedule.warmup))
-            with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+            with mixed_precision(device):
                 loss = recipe.loss([examples[index][1] for index in batch], random) / schedule.batch_words
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), _GRADIENT_LIMIT, foreach=True)
@@ -85,11 +85,6 @@ def fit(
         torch.save({"network": network.state_dict(), "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer)
         write_whole(state_file(output), buffer.getvalue())
         after_epoch(card.curve[-1])
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Without the instructions, bfloat16 is slower than float32."""
-    return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
 def _publish(recipe: Recipe, output: Path) -> None:

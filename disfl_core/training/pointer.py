@@ -16,9 +16,10 @@ from disfl_core.models.card import Card
 from disfl_core.models.pointer_network import PointerSettings
 from disfl_core.models.tensors import padded, save_weights
 from disfl_core.models.word_model import Forms
+from disfl_core.training.data import TrainingData
 from disfl_core.training.pos_tagger import tagger_for
 from disfl_core.training.pretrained import pretrained_encoder
-from disfl_core.training.recipe import IGNORED, Recipe, Schedule, TrainingData, tag_loss
+from disfl_core.training.recipe import IGNORED, Recipe, Schedule, tag_loss
 from disfl_core.training.word_examples import WordExample, WordExamples
 from disfl_core.transcript import Transcript
 
@@ -77,7 +78,7 @@ class PointerRecipe(Recipe[WordExample]):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """The decoder takes the word with the most attention, so there is no threshold to choose."""
         protocol = PROTOCOLS["words"]
-        counts = score(dev, (self.model.label(protocol.given(transcript)) for transcript in dev), protocol).overall
+        counts = score(dev, self.model.label_all([protocol.given(transcript) for transcript in dev]), protocol).overall
         return {"f1": counts.f1, "precision": counts.precision, "recall": counts.recall}
 
     def save(self, folder: Path) -> None:

@@ -2,22 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.thresholds import best_threshold
+from disfl_core.evaluation.thresholds import best_threshold, labels_and_probabilities
 from disfl_core.models.base import Model
-from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript import Transcript
 
 Example = TypeVar("Example")
 IGNORED = -100  # the target that torch's losses skip
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Only where the hardware has bfloat16 instructions: without them it is slower than float32."""
+    fast = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast)
 
 
 def tag_loss(logits: Tensor, targets: Tensor) -> Tensor:
@@ -33,18 +39,6 @@ class Schedule:
     warmup: float = 0.03
     fluent_share: float = 0.5
     """The share of the units without a repair that each epoch draws. They are most of the data and teach least."""
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    train: Sequence[Transcript]
-    dev: Sequence[Transcript]
-    extras: dict[str, Path] = field(default_factory=dict)
-    """Further data that a recipe asks for by name."""
-
-    @property
-    def units(self) -> list[Unit]:
-        return [unit for transcript in self.train for unit in transcript.units if not unit.problems]
 
 
 class Recipe(ABC, Generic[Example]):
@@ -76,6 +70,6 @@ class Recipe(ABC, Generic[Example]):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
         protocol = PROTOCOLS["words"]
-        predicted = [self.model.label(protocol.given(transcript)) for transcript in dev]
-        self.model.card.decision["threshold"], f1 = best_threshold(dev, predicted, protocol)
-        return {"f1": f1, "f1_before_tuning": score(dev, predicted, protocol).overall.f1}
+        predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
+        self.model.card.decision["threshold"], f1 = best_threshold(*labels_and_probabilities(dev, predicted, protocol))
+        return {"f1": f1}

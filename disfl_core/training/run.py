@@ -13,8 +13,8 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
+from disfl_core.training.data import TrainingData
 from disfl_core.training.loop import fit, state_file
-from disfl_core.training.recipe import TrainingData
 
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
@@ -24,7 +24,7 @@ _SWITCHBOARD_TERMS = (
 
 @dataclass(frozen=True)
 class Request:
-    architecture: str
+    architecture: str | None
     output: Path
     overrides: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the model's settings or of its schedule."""
@@ -37,19 +37,22 @@ class Request:
 def train(
     request: Request, data: TrainingData, after_epoch: Callable[[dict[str, float]], None] = lambda row: None
 ) -> Card:
-    recipe_class = import_module(f"disfl_core.training.{request.architecture}").RECIPE
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
+    architecture = parent.architecture if parent else str(request.architecture)
+    recipe_class = import_module(f"disfl_core.training.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
     scheduled = asdict(recipe_class.default_schedule)
     if unknown := request.overrides.keys() - settings.keys() - scheduled.keys():
         raise DisflError(f"there is no setting {min(unknown)!r}; choose from {', '.join([*scheduled, *settings])}")
+    for name, value in request.overrides.items():
+        _check_value(name, value, (scheduled | settings)[name])
     schedule = replace(recipe_class.default_schedule, **{k: v for k, v in request.overrides.items() if k in scheduled})
     documents = [transcript.name for transcript in data.train]
     on_switchboard = any(map(call_number, documents))
     card = Card(
         request.output.name,
-        request.architecture,
+        architecture,
         {name: request.overrides.get(name, value) for name, value in settings.items()},
         recipe_class.description,
         terms=_SWITCHBOARD_TERMS if on_switchboard else parent.terms if parent else "",
@@ -57,7 +60,11 @@ def train(
         seed=request.seed,
         data={
             "schedule": asdict(schedule),
-            "sources": [f"{len(documents)} {'Switchboard calls' if on_switchboard else 'documents'}"],
+            "sources": [
+                *(parent.data.get("sources", []) if parent else []),
+                f"{len(documents):,} {'Switchboard calls' if on_switchboard else 'documents'}: "
+                f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out",
+            ],
             "documents": [*(parent.data.get("documents", []) if parent else []), *documents],
         },
     )
@@ -84,3 +91,21 @@ def _check_output(output: Path, card: Card) -> None:
         raise DisflError(f"{output}: it already exists; choose another folder, or delete this one")
     else:
         state_file(output).unlink(missing_ok=True)
+
+
+def _check_value(name: str, value: Any, default: Any) -> None:
+    kinds = (
+        (int, float)
+        if isinstance(default, float)
+        else (list, tuple)
+        if isinstance(default, list | tuple)
+        else type(default)
+    )
+    if not isinstance(value, kinds):
+        raise DisflError(f"{name}={value}: the value must be of the same kind as the default, {json.dumps(default)}")
+    if (
+        isinstance(value, int | float)
+        and not isinstance(value, bool)
+        and (value < 0 or (value == 0 and isinstance(default, int)))
+    ):
+        raise DisflError(f"{name}={value}: the value is too small")

@@ -1,0 +1,126 @@
+"""A BERT encoder that also sees which words are copies, with heads for the whole annotation."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from disfl_core.models.transformer_input import WORD_FEATURES
+from disfl_core.models.transformer_output import FILLER, REACH
+
+_DISTANCES = 16
+_POINTER_SIZE = 64
+_NEVER = -1e4
+
+
+@dataclass(frozen=True)
+class TransformerSettings:
+    encoder: str = "sentence-transformers/all-MiniLM-L12-v2"
+    layers: int = 12
+    dropout: float = 0.1
+    # The rest is read from the encoder.
+    piece_count: int = 0
+    positions: int = 0
+    size: int = 0
+    heads: int = 0
+    inner_size: int = 0
+
+
+class ByteDropout(nn.Dropout):
+    """Dropout from one random byte per value. Drawing a whole number for each took an eighth of a CPU's training."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        noise = torch.empty(x.numel() // 8, dtype=torch.long, device=x.device).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        return x * (noise.view(torch.uint8).view(x.shape).ge(dropped).to(x.dtype) * (256 / (256 - dropped)))
+
+
+class Layer(nn.Module):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.query_key_value = nn.Linear(settings.size, 3 * settings.size)
+        self.attended = nn.Linear(settings.size, settings.size)
+        self.attention_norm = nn.LayerNorm(settings.size, eps=1e-12)
+        self.expand = nn.Linear(settings.size, settings.inner_size)
+        self.contract = nn.Linear(settings.inner_size, settings.size)
+        self.output_norm = nn.LayerNorm(settings.size, eps=1e-12)
+        self.dropout = ByteDropout(settings.dropout)
+        self.relation_bias = nn.Parameter(torch.zeros(2 * (2 * _DISTANCES + 1), settings.heads))
+
+    def forward(self, x: Tensor, relations: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
+        """(batch, pieces, size) to the same, and the attention (batch, heads, pieces, pieces)."""
+        query, key, value = self.query_key_value(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+        bias = self.relation_bias.T.index_select(1, relations.flatten()).unflatten(1, relations.shape).transpose(0, 1)
+        attention = (query @ key.transpose(-1, -2) * key.shape[-1] ** -0.5 + bias + padding).softmax(-1)
+        x = self.attention_norm(x + self.dropout(self.attended((attention @ value).transpose(1, 2).flatten(2))))
+        return self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(x))))), attention
+
+
+class EdgePointer(nn.Module):
+    """For each word, a score for each of the `REACH` words from it in one direction as the edge of its bracket."""
+
+    def __init__(self, size: int, direction: int) -> None:
+        super().__init__()
+        self.direction = direction
+        self.query_key = nn.Linear(size, 2 * _POINTER_SIZE)
+        self.distance = nn.Linear(size, REACH)
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        query, key = self.query_key(words).unflatten(-1, (2, -1)).unbind(2)
+        positions = torch.arange(words.shape[1], device=words.device)
+        targets = positions[:, None] + self.direction * torch.arange(REACH, device=words.device)
+        inside = (targets >= 0) & (targets < lengths[:, None, None])
+        scores = (query @ key.transpose(1, 2)).gather(2, targets * inside) * _POINTER_SIZE**-0.5 + self.distance(words)
+        return scores + (~inside).float() * _NEVER
+
+
+class TransformerNetwork(nn.Module):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        self.piece_embedding = nn.Embedding(settings.piece_count, settings.size)
+        self.position_embedding = nn.Embedding(settings.positions, settings.size)
+        self.word_features = nn.Linear(WORD_FEATURES, settings.size, bias=False)
+        nn.init.normal_(self.word_features.weight, std=0.005)
+        self.embedding_norm = nn.LayerNorm(settings.size, eps=1e-12)
+        self.dropout = ByteDropout(settings.dropout)
+        self.layers = nn.ModuleList(Layer(settings) for _ in range(settings.layers))
+        self.word_head = nn.Linear(settings.size, FILLER.stop)
+        self.start_head = EdgePointer(settings.size, -1)
+        self.end_head = EdgePointer(settings.size, 1)
+
+    def encode(
+        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """The states before the first layer and after each, and each layer's attention.
+
+        Attention has a learned bias for each relation of two words: their distance, and whether they are the same.
+        """
+        word = word_of_piece.clamp(min=0)
+        stem = identity.gather(1, word)
+        distance = (word[:, None, :] - word[:, :, None]).clamp(-_DISTANCES, _DISTANCES) + _DISTANCES
+        relations = 2 * distance + (stem[:, None, :] == stem[:, :, None]).long()
+        padding = (word_of_piece < 0)[:, None, None, :].float() * _NEVER
+        positions = self.position_embedding(torch.arange(pieces.shape[1], device=pieces.device))
+        x = self.piece_embedding(pieces) + positions + self.word_features(_rows(features, word))
+        states, attentions = [self.dropout(self.embedding_norm(x))], []
+        for layer in self.layers:
+            state, attention = layer(states[-1], relations, padding)
+            states.append(state)
+            attentions.append(attention)
+        return states, attentions
+
+    def forward(
+        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor, first_piece: Tensor
+    ) -> Tensor:
+        """A row of logits for each word, with the columns of `transformer_output`."""
+        words = self.dropout(_rows(self.encode(pieces, word_of_piece, features, identity)[0][-1], first_piece))
+        lengths = (first_piece > 0).sum(1)
+        return torch.cat([self.word_head(words), self.start_head(words, lengths), self.end_head(words, lengths)], -1)
+
+
+def _rows(table: Tensor, indexes: Tensor) -> Tensor:
+    return table.gather(1, indexes.unsqueeze(-1).expand(-1, -1, table.shape[-1]))
