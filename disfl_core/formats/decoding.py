@@ -1,10 +1,12 @@
 """Bytes to text."""
 
 import codecs
+import re
 
 from disfl_core.errors import DisflError
 
 BOM = "\ufeff"
+LINE_END = re.compile(r"\r\n?|\n")
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
@@ -19,3 +21,15 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
         raise DisflError(f"{name}: the input is empty")
     mark = BOM if len(decoded.markup) < len(data) else ""
     return mark + text, codecs.lookup(decoded.original_encoding or "utf-8").name
+
+
+def decode_lines(data: bytes, name: str) -> tuple[list[str], str]:
+    """The lines, without a byte-order mark or their ends, and the encoding."""
+    text, encoding = decode(data, name)
+    return LINE_END.split(text.removeprefix(BOM)), encoding
+
+
+def newline_of(text: str) -> str:
+    """The line end that a file uses."""
+    first = LINE_END.search(text)
+    return first[0] if first else "\n"
