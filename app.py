@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from disfl_core.ui.shell import main
+from disfl_core.ui.shell import main, server_parts
 
-# Unlike a plain script, an App also runs `main` for a deep link to a page on a cold server.
-app = st.App(main)
+# Unlike a plain script, an App also runs `main`, and so the sign-in check, for a deep link on a cold server.
+app = st.App(main, **server_parts())

@@ -1,8 +1,109 @@
-"""What the present visitor may do."""
+"""Who the present visitor is, and what they may do."""
+
+import getpass
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import config
+
+from disfl_core.annotation.people import Person, person_name
+from disfl_core.annotation.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
+from disfl_core.errors import DisflError
+from disfl_core.paths import workspace_folder, write_whole
+from disfl_core.ui.messages import literal
+
+_asked_for_sign_in = False
+
+
+def sign_in() -> SignIn | None:
+    """Read anew each time, so that taking someone off the allow-list needs no restart."""
+    global _asked_for_sign_in
+    settings = sign_in_settings(st.secrets if st.secrets.load_if_toml_exists() else {})
+    if settings is None and _asked_for_sign_in:
+        raise DisflError("the sign-in settings have gone from secrets.toml; put them back, or restart the app")
+    _asked_for_sign_in = settings is not None
+    return settings
+
+
+def check_server() -> None:
+    """Exit unless the server is private to this machine or asks every visitor to sign in."""
+    names = st.get_option("server.allowedHosts")
+    try:
+        settings = sign_in()
+        require_sign_in_beyond_loopback([st.get_option("server.address"), *names], settings)
+    except (DisflError, st.errors.StreamlitSecretNotFoundError) as error:
+        sys.exit(f"disfl: {error}")
+    if settings and names:
+        config.set_option("server.allowedHosts", [*names, settings.host])
+
+
+class LoopbackUnlessSignedIn:
+    """Another ASGI server can bind any address, whatever Streamlit's own option says."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or _asked_for_sign_in or is_loopback((scope.get("server") or [None])[0]):
+            await self.app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            await send({"type": "http.response.start", "status": 403})
+            await send({"type": "http.response.body", "body": b"disfl serves other machines only with sign-in\n"})
 
 
 def may_read_server_paths() -> bool:
     """Only the person at this machine may type a path on it."""
-    return st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    return sign_in() is None and is_loopback(st.get_option("server.address"))
+
+
+def admits_visitor() -> bool:
+    """If not, draws the sign-in page."""
+    if sign_in() is None:
+        return True
+    refusal = None
+    if st.user.get("is_logged_in"):
+        try:
+            current_person()
+        except DisflError as error:
+            refusal = error
+        else:
+            return True
+    with st.columns([1, 1, 1])[1].container(border=True):
+        st.header("disfl")
+        if refusal:
+            st.error(literal(refusal))
+            st.button("Sign out", on_click=st.logout)
+        else:
+            st.write("This server holds a team's transcripts.")
+            st.button("Sign in", type="primary", on_click=st.login)
+    return False
+
+
+def _name_file() -> Path:
+    return workspace_folder() / "annotator.json"
+
+
+def current_person() -> Person:
+    if settings := sign_in():
+        return Person(settings.admit(st.user.to_dict() if st.user.get("is_logged_in") else {}), signed_in=True)
+    if "annotator" not in st.session_state:
+        name = "annotator"
+        with suppress(OSError, KeyError):
+            name = getpass.getuser()
+        with suppress(OSError, ValueError, KeyError):
+            name = json.loads(_name_file().read_bytes())["name"]
+        st.session_state["annotator"] = name
+    return Person(st.session_state["annotator"])
+
+
+def go_by(name: str) -> None:
+    """Without sign-in, the name that this visitor's edits carry, now and on their next visit."""
+    st.session_state["annotator"] = person_name(name)
+    _name_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_whole(_name_file(), json.dumps({"name": st.session_state["annotator"]}).encode())

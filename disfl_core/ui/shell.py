@@ -1,22 +1,60 @@
 """What runs around every page."""
 
+import json
+
 import streamlit as st
+from starlette.middleware import Middleware
 
 from disfl_core.drawing import STYLE
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.ui import access
 from disfl_core.ui.messages import show_error
 from disfl_core.ui.state import page_path
+from disfl_core.ui.studio.routes import script_url, studio_routes
 
-PAGES = {"detect": "Detect", "inspect": "Inspect", "error_analysis": "Error analysis", "annotate": "Annotate"}
+PAGES = {
+    "": {
+        "detect": "Detect",
+        "inspect": "Inspect",
+        "error_analysis": "Error analysis",
+        "annotate": "Annotate",
+        "corpus": "Corpus",
+        "models": "Models",
+        "train": "Train",
+    },
+    "Team": {"projects": "Projects", "agreement": "Agreement", "adjudicate": "Adjudicate", "history": "History"},
+}
+_LAYOUT = """<style>
+.stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
+div:has(> .st-key-outbox), .st-key-outbox { display: none; }
+</style>"""
+
+
+def server_parts() -> dict:
+    """What `st.App` needs besides `main`. Exits if the server would be open to others without sign-in."""
+    access.check_server()
+    return {"routes": studio_routes(), "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
 
 
 def main() -> None:
     st.set_page_config(page_icon=APP_ROOT / "pages" / "icon.svg", layout="wide")
-    pages = [st.Page(page_path(name), title=title, url_path=name) for name, title in PAGES.items()]
-    page = st.navigation(pages, position="top")
-    st.html(STYLE)
+    pages = {
+        section: [
+            st.Page(page_path(name), title=title, url_path=name)
+            for name, title in titles.items()
+            if page_path(name).exists()
+        ]
+        for section, titles in PAGES.items()
+    }
     try:
-        page.run()
+        admitted = access.admits_visitor()
+        page = st.navigation(pages, position="top" if admitted else "hidden")
+        if admitted:
+            st.html(STYLE + _LAYOUT)
+            # Edits that an earlier page load could not send go out from whichever page comes next.
+            flush = f"import({json.dumps(script_url('outbox.js'))}).then((outbox) => outbox.adopt())"
+            st.container(key="outbox").html(f"<span></span><script>{flush}</script>", unsafe_allow_javascript=True)
+            page.run()
     except DisflError as error:
         show_error(error)

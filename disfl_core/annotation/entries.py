@@ -1,0 +1,75 @@
+"""A unit as the workspace and the editor hold it, and its JSON form."""
+
+from dataclasses import astuple, dataclass, field
+from typing import Any
+
+from disfl_core.errors import DisflError, Problem
+from disfl_core.transcript import Filler, Repair, Unit, in_opening_order, outermost_first
+
+LONGEST_COMMENT = 2000
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: int
+    """The place where the unit begins. It stays the same when the word in that place is deleted."""
+    unit: Unit
+    confirmed: bool = False
+    """Whether a person has made or accepted these labels. If not, they are as imported or as a model suggested."""
+    flagged: bool = False
+    comment: str = ""
+    by: str = field(default="", compare=False)
+    changed: int = field(default=0, compare=False)
+    """The operation that last changed or confirmed the labels."""
+
+
+def unit_record(unit: Unit) -> Record:
+    return {
+        "words": unit.words,
+        "places": unit.places,
+        "speaker": unit.speaker,
+        "repairs": unit.repairs,
+        "fillers": unit.fillers,
+        "ending": unit.ending,
+        "problems": [astuple(problem) for problem in unit.problems],
+    }
+
+
+def unit_from(record: Record) -> Unit:
+    return Unit(
+        tuple(record["words"]),
+        tuple(record["places"]),
+        record["speaker"],
+        outermost_first(Repair(*repair) for repair in record["repairs"]),
+        in_opening_order(Filler(*filler) for filler in record["fillers"]),
+        record["ending"],
+        problems=tuple(Problem(*problem) for problem in record["problems"]),
+    )
+
+
+def entry_record(entry: Entry) -> Record:
+    notes = {"confirmed": entry.confirmed, "flagged": entry.flagged, "comment": entry.comment}
+    return {"id": entry.id, **unit_record(entry.unit), **notes}
+
+
+def entry_from(record: Record, by: str = "", changed: int = 0) -> Entry:
+    notes = bool(record["confirmed"]), bool(record["flagged"]), record["comment"]
+    return Entry(record["id"], unit_from(record), *notes, by, changed)
+
+
+def checked_entries(records: Any) -> tuple[Entry, ...]:
+    """Entries from JSON that a browser sent."""
+    try:
+        entries = tuple(entry_from(record) for record in records)
+        for entry in entries:
+            unit = entry.unit
+            edges = [edge for span in (*unit.repairs, *(filler[:2] for filler in unit.fillers)) for edge in span]
+            "".join([*unit.words, *(filler.kind for filler in unit.fillers), unit.speaker, entry.comment]).encode()
+            if any(type(number) is not int for number in (entry.id, *unit.places, *edges)):
+                raise TypeError
+            if unit.ending not in ("complete", "abandoned", "open"):
+                raise ValueError
+    except (KeyError, TypeError, ValueError) as error:
+        raise DisflError("the edit does not describe a unit") from error
+    return entries

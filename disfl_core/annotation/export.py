@@ -1,0 +1,115 @@
+"""A document as a file, and a project as a zip. The app and the command line both get their bytes here."""
+
+import io
+import json
+import re
+import zipfile
+from dataclasses import asdict, dataclass
+
+from disfl_core.annotation.database import Database
+from disfl_core.annotation.documents import Document, file_name, list_documents
+from disfl_core.annotation.labels import get_labels
+from disfl_core.annotation.layers import SHARED, in_order, units_of
+from disfl_core.annotation.projects import Project
+from disfl_core.errors import DisflError
+from disfl_core.formats import FORMATS, write_bytes
+from disfl_core.formats.decoding import BOM, decode, newline_of
+from disfl_core.formats.marked_file import LINE_START, body_start
+from disfl_core.formats.markup_lexer import LABEL
+
+MANIFEST = "labels.json"
+_FIRST_TURN = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
+_EARLIER_TALLY = re.compile(r"\ALABEL ORIGINS:[^\r\n]*\r?\n")
+
+
+@dataclass(frozen=True)
+class Origins:
+    """How many units have labels of each origin."""
+
+    imported: int = 0
+    suggested: int = 0
+    confirmed: int = 0
+
+    def __add__(self, other: "Origins") -> "Origins":
+        return Origins(*(ours + getattr(other, origin) for origin, ours in asdict(self).items()))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.confirmed:,} confirmed by a person, {self.imported:,} as imported, "
+            f"{self.suggested:,} suggested by a model and not reviewed"
+        )
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    data: bytes
+    origins: Origins
+
+
+def export_formats(document: Document) -> list[str]:
+    own = FORMATS.get(document.format or "dff")
+    return list(dict.fromkeys(["dff", own.name if own and own.writes else "dff"]))
+
+
+def export_document(
+    database: Database,
+    document: Document,
+    format_name: str | None = "dff",
+    layer: str = SHARED,
+    gold_only: bool = False,
+) -> Export | None:
+    """Without a format name, in the format that the document came in, if that can be written.
+
+    With `gold_only`, unreviewed suggestions are left out, and if that leaves nothing there is no file.
+    """
+    format_name = format_name or export_formats(document)[-1]
+    labels = get_labels(database, document, layer)
+    entries = in_order(labels.current())
+    # An annotator who works blind is shown bare words, which are no more gold than a model's guess.
+    unreviewed_is_gold = not document.suggested_by and not document.is_blind(layer)
+    if not unreviewed_is_gold and (gold_only or document.is_blind(layer)):
+        entries = [entry for entry in entries if entry.confirmed]
+    if not entries:
+        return None
+    confirmed = sum(entry.confirmed for entry in entries)
+    rest = len(entries) - confirmed
+    origins = Origins(rest, 0, confirmed) if unreviewed_is_gold else Origins(0, rest, confirmed)
+    data = write_bytes([labels.original.transcript.with_units(units_of(entries))], format_name)
+    # An imported .dff or .utt comes back with nothing but its edits.
+    if format_name == "dff" and (document.suggested_by or document.format not in ("dff", "utt")):
+        data = _with_tally(data, origins)
+    return Export(document.name + FORMATS[format_name].suffixes[0], data, origins)
+
+
+def _with_tally(data: bytes, origins: Origins) -> bytes:
+    text, encoding = decode(data, "the export")
+    mark, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
+    newline = newline_of(text)
+    rule = "" if body_start(text, _FIRST_TURN) else f"{newline}{'=' * 72}{newline * 2}"
+    return f"{mark}LABEL ORIGINS:\t{origins}{newline}{rule}{_EARLIER_TALLY.sub('', text)}".encode(encoding)
+
+
+def export_project(
+    database: Database, project: Project, format_name: str | None = "dff", layer: str = SHARED, gold_only: bool = False
+) -> Export:
+    chosen = [document for document in list_documents(database, project) if layer in (SHARED, *document.assignees)]
+    archive, manifest = io.BytesIO(), {}
+    with zipfile.ZipFile(archive, "w") as packed:
+        for document in chosen:
+            if export := export_document(database, document, format_name, layer, gold_only):
+                _pack(packed, export.name, export.data)
+                manifest[export.name] = export.origins
+        if not manifest:
+            raise DisflError(f"the project {project.name} has nothing to export{f' by {layer}' if layer else ''}")
+        total = sum(manifest.values(), Origins())
+        tally = {"units": asdict(total), "files": {name: asdict(origins) for name, origins in manifest.items()}}
+        _pack(packed, MANIFEST, json.dumps(tally, indent=1, ensure_ascii=False).encode())
+    return Export(f"{file_name(project.name)}.zip", archive.getvalue(), total)
+
+
+def _pack(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+    """Without the time of day, so that the same labels always give the same bytes."""
+    member = zipfile.ZipInfo(name)
+    member.external_attr = 0o644 << 16
+    archive.writestr(member, data, zipfile.ZIP_DEFLATED)

@@ -1,0 +1,93 @@
+"""Who changed what and when, and going back to it."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from disfl_core.annotation.database import Database
+from disfl_core.annotation.documents import Document
+from disfl_core.annotation.entries import entry_from
+from disfl_core.annotation.layers import SHARED, Entries
+from disfl_core.annotation.operations import Edit, writing
+from disfl_core.annotation.people import Person
+from disfl_core.annotation.schema import operations
+
+
+@dataclass(frozen=True)
+class Change:
+    id: int
+    unit: int
+    person: str
+    at: datetime
+    action: str
+    conflict: bool
+    """It did not take effect, because someone else had changed the unit first."""
+    before: Entries
+    after: Entries
+
+
+def _of(document: int, layer: str) -> sa.ColumnElement[bool]:
+    return (operations.c.document == document) & (operations.c.layer == layer)
+
+
+def _change(row: sa.Row) -> Change:
+    before, after = (tuple(map(entry_from, records)) for records in (row.before, row.after))
+    return Change(row.id, row.unit, row.person, row.at.replace(tzinfo=UTC), row.action, row.conflict, before, after)
+
+
+def history(
+    database: Database, document: Document, layer: str, limit: int | None = None, up_to_place: int | None = None
+) -> list[Change]:
+    """The newest comes first."""
+    document.require_sight(layer)
+    rows = sa.select(operations).where(_of(document.id, layer)).order_by(operations.c.id.desc())
+    if up_to_place is not None:
+        rows = rows.where(operations.c.unit <= up_to_place)
+    with database.transaction() as connection:
+        changes = [_change(row) for row in connection.execute(rows.limit(limit))]
+    if document.is_blind(layer):
+        # From before the project was made blind, a unit's first change still holds the labels that it began with.
+        return [_without_unconfirmed_labels(change) for change in changes]
+    return changes
+
+
+def _without_unconfirmed_labels(change: Change) -> Change:
+    before, after = (
+        tuple(entry if entry.confirmed else replace(entry, unit=entry.unit.annotated()) for entry in side)
+        for side in (change.before, change.after)
+    )
+    return replace(change, before=before, after=after)
+
+
+def changes_since(database: Database, document: Document, layer: str, revision: int) -> tuple[int, set[str]]:
+    """The layer's present revision, and the clients whose operations have led to it from the given one."""
+    latest = sa.select(operations.c.client, sa.func.max(operations.c.id)).group_by(operations.c.client)
+    # The shared layer draws on all the others.
+    here = operations.c.document == document.id if layer == SHARED else _of(document.id, layer)
+    with database.transaction() as connection:
+        by_client = {
+            client: last for client, last in connection.execute(latest.where(here, operations.c.id > revision))
+        }
+    return max(by_client.values(), default=revision), set(by_client)
+
+
+def open_conflicts(database: Database, document: Document, layer: str) -> list[Change]:
+    """For each unit, the viewer's last edit that was in conflict, until they choose between it and the other."""
+    theirs = _of(document.id, layer) & (operations.c.person == document.project.viewer.name)
+    rows = sa.select(operations).where(theirs, operations.c.conflict | operations.c.settles.is_not(None))
+    with database.transaction() as connection:
+        found = connection.execute(rows.order_by(operations.c.id)).all()
+    settled = {row.settles for row in found}
+    latest = {row.unit: row for row in found if row.conflict}
+    return [_change(row) for row in latest.values() if row.id not in settled]
+
+
+def roll_back(database: Database, person: Person, document: int, layer: str, operation: int) -> int:
+    """Undo this operation and all later ones, by appending their opposites. Returns how many."""
+    with writing(database, person, document, layer) as writer:
+        later = sa.select(operations).where(_of(document, layer), operations.c.id >= operation, ~operations.c.conflict)
+        undone = [row.id for row in writer.connection.execute(later.order_by(operations.c.id.desc())) if row.before]
+        for key in undone:
+            writer.apply(Edit(document, layer, "roll back", restores=(key, "before")))
+    return len(undone)

@@ -1,0 +1,1 @@
+"""The editor, and the parts of the team pages."""

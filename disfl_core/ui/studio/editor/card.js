@@ -1,0 +1,163 @@
+// The unit being edited, between its neighbours.
+
+import { attempt, nudge, press, removeRepair, setEdge } from "./commands.js";
+import { h, kbd, origin, refresh, speakerTag, unitLine } from "./draw.js";
+import { markup, onset } from "./units.js";
+
+const NEIGHBOURS = 4;
+const EDGES = ["[", "+", "]"];
+
+export function card(session) {
+  const [earlier, later] = [h("div.context.earlier"), h("div.context.later")];
+  const [head, words, prompt, repairs, notes] = ["head", "words", "prompt", "repairs", "notes"].map((name) => h(`div.${name}`));
+  const line = h("code.dff", { ariaLabel: ".dff line" });
+  const notice = h("div.notice", { role: "alert" });
+  const keyButton = (selector, label, key, shown = key) => h(`button.${selector}`, { onclick: () => press(session, key) }, label, kbd(shown));
+  const actions = h(
+    "div.actions",
+    null,
+    notice,
+    h("button", { onclick: () => press(session, "ArrowUp"), ariaLabel: "Previous unit", title: "Previous unit (↑)" }, "↑"),
+    h("button", { onclick: () => press(session, "ArrowDown"), ariaLabel: "Next unit", title: "Next unit (↓)" }, "↓"),
+    keyButton("plain", "No repairs", "x"),
+    keyButton("primary", "Accept", "Enter", "↵"),
+  );
+  const box = h("section.card", { ariaLabel: "Current unit" }, head, words, prompt, line, repairs, notes, actions);
+  followMouse(session, words);
+
+  const rows = new WeakMap();
+  function neighbour(unit) {
+    if (!rows.has(unit)) {
+      const open = (event) => attempt(session, () => session.go(session.entries.indexOf(unit), Number(event.target.dataset.word ?? 0)));
+      const [kind, title] = origin(unit, session.about);
+      const state = h(`span.state.${kind}`, { title }, unit.flagged ? "⚑" : kind === "confirmed" ? "✓" : kind === "malformed" ? "!" : "");
+      rows.set(unit, h("div.row", { onclick: open }, speakerTag(unit.speaker, session.about.speakers), unitLine(unit), state));
+    }
+    return rows.get(unit);
+  }
+
+  function repairRow(repair, at) {
+    const { unit } = session;
+    const act = (label, text, action) => h("button.small", { ariaLabel: label, title: label, onclick: () => attempt(session, action) }, text);
+    const edge = (symbol, which) =>
+      h("span.edge", null, act(`Move ${symbol} left`, "‹", () => nudge(session, which, -1, repair)), symbol, act(`Move ${symbol} right`, "›", () => nudge(session, which, 1, repair)));
+    const said = (start, end) => unit.words.slice(start, end).join(" ");
+    return [
+      h("span.type", null, unit.types?.[at] ?? "repair"),
+      h("span.sides", null, `${said(repair[0], repair[1])} → ${said(onset(unit, repair), repair[2]) || "∅"}`),
+      EDGES.map(edge),
+      act("Remove this repair", "✕", () => removeRepair(session, repair)),
+    ];
+  }
+
+  function noteRows() {
+    const { unit, suggestion, doubt } = session;
+    const faults = unit.problems.map(([, at, message]) => (at ? `line ${at}: ${message}` : message));
+    return [
+      faults.length && h("div.note.fault", null, h("b", null, "Malformed in the file"), h("span", null, `${faults.join("; ")}. Shown as it was read: edit it, or accept it, to mend the markup.`)),
+      doubt?.reasons.length && !unit.confirmed && !faults.length && h("div.note", null, h("b", null, "Doubtful"), h("span", null, doubt.reasons.join(" · "))),
+      suggestion && h("div.note", null, h("b", null, "Model"), unitLine({ ...unit, repairs: suggestion.repairs }), keyButton("small", "Take", "m")),
+      unit.comment && h("div.note", null, h("b", null, "Comment"), h("span", null, unit.comment)),
+    ];
+  }
+
+  function promptRow({ label, value, hint, submit }) {
+    const close = (action) => attempt(session, () => (action(), (session.prompt = null), box.closest(".editor").focus({ preventScroll: true })));
+    const input = h("input", { value, ariaLabel: label, maxLength: 2000, dir: "auto" });
+    input.onkeydown = (event) => {
+      if (event.key === "Enter" && !event.isComposing) close(() => submit(input.value));
+      if (event.key === "Escape") close(() => {});
+    };
+    return [h("b", null, label), input, h("button.small", { onclick: () => close(() => submit(input.value)) }, "Save"), h("small", null, hint)];
+  }
+
+  function guidance() {
+    if (session.edge !== null) return `Moving ${EDGES[session.edge]} with ← →. g takes the next edge, Enter lets go.`;
+    if (session.draft?.length === 1) return "Press + on the last word of the reparandum.";
+    return session.draft ? "Press ] on the last word of the repair, or here for a restart." : "";
+  }
+
+  function update() {
+    const { unit, entries, index, about, draft } = session;
+    const [before, after] = [entries.slice(Math.max(index - NEIGHBOURS, 0), index), entries.slice(index + 1, index + 1 + NEIGHBOURS)];
+    refresh(earlier, before, () => before.map(neighbour));
+    refresh(later, after, () => after.map(neighbour));
+    earlier.hidden = entries.length === 1;
+    earlier.classList.toggle("short", entries.length <= NEIGHBOURS);
+    const [kind, title] = origin(unit, about);
+    box.dataset.origin = kind;
+    refresh(head, [title, index, entries.length, unit.speaker, unit.flagged], () => [
+      speakerTag(unit.speaker, about.speakers),
+      h("span.position", null, `Unit ${(index + 1).toLocaleString()} of ${entries.length.toLocaleString()}`),
+      unit.flagged && h("span.badge.flagged", null, "⚑ Flagged"),
+      h(`span.badge.${kind}`, null, title),
+    ]);
+    refresh(words, [unit], () => unitLine(unit));
+    refresh(line, [unit, session.escapes.size], () => markup(unit, session.escapes));
+
+    const [first, last] = session.selection;
+    words.querySelectorAll(".word").forEach((word, at) => {
+      word.classList.toggle("cursor", at === session.cursor);
+      word.classList.toggle("selected", last - first > 1 && first <= at && at < last);
+      word.classList.toggle("draft-start", at === draft?.[0]);
+      word.classList.toggle("draft-plus", at + 1 === draft?.[1]);
+    });
+    const active = unit.repairs.indexOf(session.activeRepair);
+    for (const mark of words.querySelectorAll(".bracket")) {
+      const ours = Number(mark.dataset.repair) === active;
+      mark.classList.toggle("active", ours);
+      mark.classList.toggle("grabbed", ours && Number(mark.dataset.edge) === session.edge);
+    }
+    refresh(repairs, [unit, active, unit.types], () =>
+      active >= 0 ? repairRow(unit.repairs[active], active) : h("small", null, unit.repairs.length ? "Click a repair to change it, or drag its [ + ]." : "Select the words that the speaker gave up, and press r."),
+    );
+    refresh(notes, [unit, session.doubt], noteRows);
+    const opening = session.prompt && prompt.shows?.[0] !== session.prompt;
+    refresh(prompt, [session.prompt], () => session.prompt && promptRow(session.prompt));
+    if (opening) prompt.querySelector("input").select();
+    const message = session.notice?.text ?? guidance();
+    refresh(notice, [message], () => message);
+    notice.dataset.kind = session.notice?.kind ?? "";
+  }
+
+  return { element: h("div.stage", null, earlier, box, later), update };
+}
+
+/** Drag across words to select them, drag a bracket to move it, and double-click a word to correct it. */
+function followMouse(session, words) {
+  const wordAt = (event) => {
+    const found = words.getRootNode().elementFromPoint(event.clientX, event.clientY)?.closest(".token")?.querySelector(".word");
+    return found && words.contains(found) ? found : null;
+  };
+  words.onmousedown = (event) => {
+    const { repair, edge, word } = event.target.dataset;
+    if (event.button || (repair ?? word) === undefined) return;
+    event.preventDefault();
+    words.closest(".editor").focus({ preventScroll: true });
+    const dragged = session.unit.repairs[repair];
+    attempt(session, () => {
+      if (dragged) Object.assign(session, { chosenRepair: dragged, edge: null });
+      else session.go(session.index, Number(word), event.shiftKey);
+    });
+    if (!dragged && event.detail === 2) return press(session, "w");
+
+    const drag = new AbortController();
+    let target = null;
+    const move = (moved) => {
+      if (Math.hypot(moved.clientX - event.clientX, moved.clientY - event.clientY) < 4) return;
+      const over = wordAt(moved);
+      if (over && !dragged) attempt(session, () => session.go(session.index, Number(over.dataset.word), true));
+      if (!dragged) return;
+      target?.removeAttribute("data-drop");
+      target = over;
+      target?.setAttribute("data-drop", EDGES[edge]);
+    };
+    const drop = () => {
+      drag.abort();
+      target?.removeAttribute("data-drop");
+      if (target) attempt(session, () => setEdge(session, dragged, Number(edge), Number(target.dataset.word) + (edge > 0)));
+    };
+    addEventListener("mousemove", move, { signal: drag.signal });
+    addEventListener("mouseup", drop, { signal: drag.signal });
+  };
+}

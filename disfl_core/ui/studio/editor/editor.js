@@ -1,0 +1,99 @@
+// The editor's entry point, which Streamlit calls again whenever the page's data changes.
+
+import { conflictBar, statusBar, toolbar } from "./bars.js";
+import { card } from "./card.js";
+import { keyOf, openDoubts, press } from "./commands.js";
+import { h } from "./draw.js";
+import { help } from "./help.js";
+import { lists } from "./lists.js";
+import * as outbox from "./outbox.js";
+import { Session } from "./session.js";
+
+const POLL_MS = 3000;
+const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=listbox], [role=menu], [role=grid], canvas";
+const TAKES_ENTER = "button, a, summary";
+
+// Kept across page switches, so that coming back finds the same cursor, undo steps and ranking.
+const sessions = new Map();
+let open = null;
+
+export function mount({ parentElement, data, setTriggerValue }) {
+  const key = JSON.stringify([data.owner, data.document, data.layer]);
+  if (!sessions.has(key)) sessions.set(key, new Session(data));
+  const session = sessions.get(key);
+  const previous = open?.session;
+  if (open?.session !== session || open.root.parentNode !== parentElement || !open.root.isConnected) {
+    close();
+    open = { session, root: build(session) };
+    parentElement.append(open.root);
+    open.root.focus({ preventScroll: true });
+  }
+  session.configure(data);
+  if (previous?.opening === data.document) continueQueue(previous, session);
+  session.openDocument = (document, place) => {
+    session.opening = document;
+    setTriggerValue("open", { document, place });
+  };
+  outbox.watch(session);
+  outbox.adopt();
+  outbox.flush();
+  session.changed();
+}
+
+/** A project's queue leads from one document into the next. */
+function continueQueue(previous, session) {
+  previous.opening = null;
+  if (previous.doubtScope !== "project" || !previous.doubts) return;
+  session.setDoubts(openDoubts(previous));
+  Object.assign(session, { doubtScope: "project", doubtsAsked: previous.doubtsAsked, visitedDoubt: previous.visitedDoubt });
+}
+
+function build(session) {
+  const [status, conflicts, tools, stage, side, guide] = [statusBar, conflictBar, toolbar, card, lists, help].map((part) => part(session));
+  const waiting = h("p.empty");
+  const work = h("div.work", null, tools.element, h("div.columns", null, stage.element, side.element));
+  const loaded = h("div", null, status.element, conflicts.element, guide.element, work);
+  const root = h("div.editor", { tabIndex: 0, role: "application", ariaLabel: "Editor" }, waiting, loaded);
+  // A click must not move the focus to a button, where Enter would press it again.
+  root.onmousedown = (event) => {
+    if (!event.target.closest("button")) return;
+    event.preventDefault();
+    if (!session.prompt) root.focus({ preventScroll: true });
+  };
+  // Streamlit would take r and c for its own.
+  root.onkeydown = (event) => event.stopPropagation();
+  session.changed = () => {
+    const ready = session.about && !session.error;
+    [waiting.hidden, loaded.hidden, work.hidden] = [Boolean(ready), !ready, session.helpOpen];
+    if (ready) for (const part of [status, conflicts, stage, side, guide]) part.update();
+    else waiting.textContent = session.error || outbox.state.trouble || "Opening the document…";
+  };
+  return root;
+}
+
+function close() {
+  if (!open) return;
+  outbox.unwatch(open.session);
+  open.session.changed = () => {};
+  open.root.remove();
+  open = null;
+}
+
+/** Keys reach the editor wherever the focus is, unless it is in something else that wants them. */
+function onKey(event) {
+  if (!open?.root.isConnected || !open.session.about || open.session.error) return;
+  const [target] = event.composedPath();
+  const key = keyOf(event);
+  if (!key || target.closest?.(TAKES_KEYS) || (key === "Enter" && target.closest?.(TAKES_ENTER))) return;
+  if (key === "Escape" && !event.composedPath().includes(open.root)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (!open.session.helpOpen || key === "?" || key === "Escape") press(open.session, key);
+}
+
+addEventListener("keydown", onKey, { capture: true });
+
+setInterval(() => {
+  if (open && !open.root.isConnected) close();
+  if (open && !document.hidden) outbox.flush();
+}, POLL_MS);

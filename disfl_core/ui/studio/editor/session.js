@@ -1,0 +1,273 @@
+// One person's work on one document: the units as the server last gave them, with the unsaved edits laid over them.
+
+import * as outbox from "./outbox.js";
+import { Refusal, same, sameEntry } from "./units.js";
+
+const BOOKMARK_MS = 400;
+
+export class Session {
+  entries = [];
+  about = null;
+  error = "";
+  conflicts = [];
+  escapes = new Map();
+  revision = null;
+  undone = [];
+  done = [];
+
+  index = 0;
+  cursor = 0;
+  anchor = 0;
+  chosenRepair = null;
+  /** The edges so far of a repair that is being marked. */
+  draft = null;
+  /** The edge of the active repair that the arrow keys move. */
+  edge = null;
+  prompt = null;
+  notice = null;
+  helpOpen = false;
+  tab = "doubtful";
+  doubts = null;
+  doubtTrouble = "";
+  doubtScope = "document";
+  history = null;
+
+  /** Set by the view. */
+  changed = () => {};
+  openDocument = () => {};
+
+  constructor(data) {
+    Object.assign(this, { owner: data.owner, document: data.document, layer: data.layer });
+    this.key = `disfl.cursor.${data.owner}.${data.document}.${data.layer}`;
+  }
+
+  /** Streamlit hands the same data over again on every rerun; only a new `jump` moves the cursor. */
+  configure(data) {
+    Object.assign(this, { token: data.token, model: data.model, nextDocument: data.next });
+    const remembered = this.recall();
+    if (data.jump && data.jump !== (this.jump ?? remembered?.jump)) this.wantedPlace = data.place;
+    else if (!this.about) this.wantedPlace ??= remembered?.place ?? data.place;
+    this.jump = data.jump ?? this.jump;
+    if (this.about) this.arrive();
+  }
+
+  get unit() {
+    return this.entries[this.index];
+  }
+
+  get selection() {
+    return [Math.min(this.anchor, this.cursor), Math.max(this.anchor, this.cursor) + 1];
+  }
+
+  get repairsAtCursor() {
+    return this.unit.repairs.filter(([start, , end]) => start <= this.cursor && this.cursor < end).reverse();
+  }
+
+  get activeRepair() {
+    return this.unit.repairs.find((repair) => same(repair, this.chosenRepair)) ?? this.repairsAtCursor[0];
+  }
+
+  get unsaved() {
+    return outbox.state.pending.filter((edit) => edit.owner === this.owner);
+  }
+
+  get doubt() {
+    return this.doubts?.byUnit.get(this.unit.id);
+  }
+
+  /** The model's labels for this unit, where they differ and nobody has chosen yet. */
+  get suggestion() {
+    const predicted = this.doubt?.predicted;
+    const applies = predicted && !this.unit.confirmed && same(predicted.words, this.unit.words);
+    return applies && !same(predicted.repairs, this.unit.repairs) ? predicted : null;
+  }
+
+  go(index, cursor = 0, extending = false) {
+    const bounded = (value, list) => Math.max(0, Math.min(value, list.length - 1));
+    const [unit, word] = [this.index, this.cursor];
+    this.index = bounded(index, this.entries);
+    this.cursor = bounded(cursor, this.unit.words);
+    if (!extending) this.anchor = this.cursor;
+    if (unit !== this.index) this.draft = this.prompt = null;
+    if (unit !== this.index || word !== this.cursor) this.chosenRepair = this.edge = null;
+    this.remember();
+  }
+
+  goToPlace(place) {
+    const holding = this.entries.findIndex((entry) => entry.places.includes(place));
+    const index = holding >= 0 ? holding : this.entries.findLastIndex((entry) => entry.id <= place);
+    this.go(index, holding >= 0 ? this.entries[index].places.indexOf(place) : 0);
+  }
+
+  arrive() {
+    if (this.wantedPlace != null) this.goToPlace(this.wantedPlace);
+    this.wantedPlace = null;
+  }
+
+  remember() {
+    clearTimeout(this.bookmarkTimer);
+    this.bookmarkTimer = setTimeout(outbox.flush, BOOKMARK_MS);
+    try {
+      sessionStorage.setItem(this.key, JSON.stringify({ place: this.unit.places[this.cursor], jump: this.jump }));
+    } catch {
+      // The server's bookmark is only a moment behind.
+    }
+  }
+
+  recall() {
+    try {
+      return JSON.parse(sessionStorage.getItem(this.key));
+    } catch {
+      return null;
+    }
+  }
+
+  say(text, kind = "info") {
+    this.notice = { text, kind };
+  }
+
+  edit(action, before, after) {
+    if (after.length === 1 && before.length === 1 && sameEntry(before[0], after[0])) return;
+    this.commit(action, before, after);
+    this.done.push({ action, before, after });
+    this.undone = [];
+  }
+
+  /** Undo or redo: move the last step from one stack to the other. */
+  retrace(name, from, to) {
+    const step = from.pop();
+    if (!step) throw new Refusal(`there is nothing to ${name}`);
+    const [before, after] = name === "undo" ? [step.after, step.before] : [step.before, step.after];
+    if (!this.holds(before)) throw new Refusal(`that unit has changed since; its history can restore it`);
+    this.commit(name, before, after);
+    to.push(step);
+    if (this.unit.id !== after[0].id) this.goToPlace(after[0].places[0]);
+    this.say(`${name === "undo" ? "Undid" : "Redid"}: ${step.action}`);
+  }
+
+  /** Let the server bring back one side of a logged change, or keep what is there in answer to a conflict. */
+  ask(action, fields) {
+    outbox.send(this.owner, { document: this.document, layer: this.layer, action, ...fields });
+    this.conflicts = this.conflicts.filter((conflict) => conflict.id !== fields.settles);
+  }
+
+  commit(action, before, after) {
+    const id = this.unit.id;
+    this.replace(before, after);
+    const index = this.entries.findIndex((entry) => entry.id === id);
+    this.go(index >= 0 ? index : this.entries.indexOf(after[0]), this.cursor);
+    outbox.send(this.owner, { document: this.document, layer: this.layer, action, before, after });
+  }
+
+  holds(before) {
+    return before.every((old) => sameEntry(old, this.entries.find((entry) => entry.id === old.id)));
+  }
+
+  replace(before, after) {
+    const kept = this.entries.filter((entry) => !before.some((old) => old.id === entry.id));
+    this.entries = [...kept, ...after].sort((a, b) => a.id - b.id);
+  }
+
+  view() {
+    const place = this.about && this.unit.places[this.cursor];
+    const moved = place !== this.bookmarked;
+    this.bookmarking = place;
+    return { document: this.document, layer: this.layer, since: this.revision, place: moved ? place : null };
+  }
+
+  isHere(edit) {
+    return edit.document === this.document && edit.layer === this.layer;
+  }
+
+  receive({ outcomes, view }, sent) {
+    this.bookmarked = this.bookmarking;
+    for (const [word, escaped] of outcomes.flatMap((outcome) => outcome.escapes ?? [])) this.escapes.set(word, escaped);
+    outcomes.forEach(({ status, reason, types }, at) => {
+      if (status === "refused") this.say(`Not saved: ${reason}`, "refusal");
+      if (status === "conflict" && !this.isHere(sent[at])) this.say("An edit in another document is in conflict", "refusal");
+      sent[at].after?.forEach((entry, position) => (entry.types = types?.[position] ?? entry.types));
+    });
+    this.error = view.error ?? "";
+    if (this.error) return;
+    if (view.revision !== this.revision) this.historyIsStale = true;
+    this.revision = view.revision;
+    if (view.entries) this.load(view);
+  }
+
+  load({ entries, about, conflicts, escapes }) {
+    const [old, place] = [this.unit, this.unit?.places[this.cursor]];
+    const unsaved = this.unsaved.filter((edit) => this.isHere(edit));
+    Object.assign(this, { entries, about, escapes: new Map([...this.escapes, ...escapes]) });
+    this.conflicts = conflicts.filter((conflict) => !unsaved.some((edit) => edit.settles === conflict.id));
+    for (const { before, after } of unsaved) if (before && this.holds(before)) this.replace(before, after);
+    const index = old ? this.entries.findIndex((entry) => sameEntry(entry, old)) : -1;
+    if (index >= 0) this.index = index;
+    else {
+      // A half-made mark would land on other words than those that it was meant for.
+      this.draft = this.edge = null;
+      if (this.prompt?.kind === "word" && !same(this.entries[this.index]?.words, old?.words)) this.prompt = null;
+      this.goToPlace(place ?? this.entries[0].places[0]);
+    }
+    this.arrive();
+  }
+
+  async request(action, body = {}) {
+    return outbox.call(action, this.token, { document: this.document, layer: this.layer, ...body });
+  }
+
+  /** A download must hold every edit that the person has seen. */
+  async saved() {
+    while (this.unsaved.length) {
+      if (outbox.state.trouble) throw new Error(outbox.state.trouble);
+      await new Promise((resume) => setTimeout(resume, 20));
+    }
+  }
+
+  setDoubts(list) {
+    const here = list.filter((doubt) => doubt.document === this.document);
+    Object.assign(this, { doubts: { list, byUnit: new Map(here.map((doubt) => [doubt.id, doubt])) }, ranking: false });
+  }
+
+  async loadDoubts(scope = this.doubtScope) {
+    const asked = (this.doubtsAsked = `${scope} ${this.model}`);
+    Object.assign(this, { doubtScope: scope, doubtTrouble: "", ranking: true });
+    try {
+      const { doubts } = await (await this.request("doubts", { scope, model: this.model })).json();
+      if (asked !== this.doubtsAsked) return;
+      this.setDoubts(doubts);
+    } catch (error) {
+      this.doubtTrouble = error.status ? error.message : "the server does not answer";
+    }
+    this.ranking = false;
+    this.changed();
+  }
+
+  async loadHistory() {
+    const unit = this.unit;
+    const asked = (this.historyAsked = unit.id);
+    this.historyIsStale = false;
+    try {
+      const { changes } = await (await this.request("history", { first: unit.id, last: unit.places.at(-1), speaker: unit.speaker })).json();
+      if (asked === this.historyAsked) this.history = { unit: asked, changes };
+    } catch {
+      // The status line already says that the server is away, and its next answer asks again.
+    }
+    this.changed();
+  }
+
+  async download(format, goldOnly = false) {
+    try {
+      await this.saved();
+      const response = await this.request("export", { format, gold_only: goldOnly });
+      const link = document.createElement("a");
+      link.href = URL.createObjectURL(await response.blob());
+      link.download = decodeURIComponent(response.headers.get("X-File-Name"));
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+      this.say(`${link.download}: ${response.headers.get("X-Label-Origins")}`);
+    } catch (error) {
+      this.say(`No download: ${error.message}`, "refusal");
+    }
+    this.changed();
+  }
+}

@@ -1,0 +1,40 @@
+"""The app's one connection to the workspace, made when a page first needs it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from disfl_core.annotation.location import database_location, may_hold_work
+from disfl_core.transcript import Transcript
+from disfl_core.ui.access import current_person
+
+if TYPE_CHECKING:
+    from disfl_core.annotation.database import Database
+
+_opened: dict[str | Path, Database] = {}
+_opening = threading.Lock()
+
+
+def database() -> Database:
+    from disfl_core.annotation.database import Database
+
+    location = database_location()
+    with _opening:
+        if location not in _opened:
+            _opened[location] = Database(location)
+        return _opened[location]
+
+
+def corrected_gold(transcripts: Sequence[Transcript]) -> tuple[list[Transcript], int]:
+    """The transcripts with people's confirmed corrections, and the number of changed units.
+
+    A transcript without corrections comes back as the very same object.
+    """
+    if not may_hold_work(database_location()):
+        return list(transcripts), 0
+    from disfl_core.annotation.gold import with_corrections
+
+    return with_corrections(database(), current_person(), transcripts)
