@@ -1,15 +1,19 @@
 """The input and output that commands share."""
 
 import sys
-from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, read_bytes
-from disfl_core.formats.corpus import corpus_files, read_file
+from disfl_core.formats.corpus import InputFile, OnFailure, corpus_files, named_apart, read_files, stop, unpacked
+from disfl_core.formats.limits import MAX_FILE_BYTES
+from disfl_core.formats.passages import turns_as_units
 from disfl_core.paths import write_whole
 from disfl_core.transcript import Transcript
+
+STANDARD_STREAM = "-"
 
 
 def warn(message: object) -> None:
@@ -18,35 +22,84 @@ def warn(message: object) -> None:
 
 def add_input_format(parser: ArgumentParser) -> None:
     readable = [name for name, entry in FORMATS.items() if entry.reads]
-    parser.add_argument("--from", dest="input_format", choices=readable, help="input format (default: by file name)")
+    parser.add_argument(
+        "--from",
+        dest="input_format",
+        choices=readable,
+        metavar="FORMAT",
+        help=f"{', '.join(readable)} (default: by file name)",
+    )
 
 
-def add_output(parser: ArgumentParser, default: str | None) -> None:
-    writable = [name for name, entry in FORMATS.items() if entry.writes]
-    parser.add_argument("--to", choices=writable, default=default, required=default is None, help="output format")
-    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write here, not to standard output")
+def add_inputs(parser: ArgumentParser) -> None:
+    """The inputs, and all that `read_what_can_be_read` needs to know about them."""
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="files, folders or archives, or - for standard input"
+    )
+    add_input_format(parser)
+    parser.add_argument("--lines", action="store_true", help="each non-empty line, row or cue is exactly one unit")
+    parser.add_argument("--text-column", metavar="NAME", help="a table's column of words, by name or number")
+    parser.add_argument("--speaker-column", metavar="NAME", help="a table's column of speakers, or none")
+    parser.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
+    parser.add_argument("--tier", action="append", metavar="NAME", help="a TextGrid or ELAN tier; one for each speaker")
 
 
-def read_inputs(paths: Sequence[str], split: str | None = None, format_name: str | None = None) -> Iterator[Transcript]:
+def read_inputs(
+    paths: Sequence[str],
+    split: str | None = None,
+    format_name: str | None = None,
+    options: Mapping[str, str] | None = None,
+    on_failure: OnFailure = stop,
+) -> Iterator[Transcript]:
     """Each document of the files and folders named, with its warnings printed. `-` is standard input."""
-    for path in [paths[0]] if list(paths) == ["-"] else corpus_files(paths, split):
-        if str(path) == "-":
-            transcripts = read_bytes(sys.stdin.buffer.read(), "stdin", format_name)
-        else:
-            transcripts = read_file(Path(path), format_name)
-        for transcript in transcripts:
-            for problem in transcript.problems:
-                warn(problem)
-            yield transcript
+    for transcript in named_apart(_documents(paths, split, format_name, options, on_failure)):
+        for problem in transcript.problems:
+            warn(problem)
+        yield transcript
 
 
-def refuse_overwriting(output: Path | None, inputs: Iterable[str]) -> None:
-    if output and output.exists() and any(file.exists() and file.samefile(output) for file in corpus_files(inputs)):
-        raise DisflError(f"{output}: this is an input file; choose another path for the output")
+def _documents(
+    paths: Sequence[str],
+    split: str | None,
+    format_name: str | None,
+    options: Mapping[str, str] | None,
+    on_failure: OnFailure,
+) -> Iterator[Transcript]:
+    if STANDARD_STREAM in paths:
+        try:
+            yield from read_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin", format_name or "text", options)
+        except DisflError as error:
+            on_failure(error)
+    files = corpus_files((path for path in paths if path != STANDARD_STREAM), split, on_failure)
+    yield from read_files(unpacked(map(InputFile.at, files), split, on_failure), format_name, options, on_failure)
+
+
+def read_what_can_be_read(options: Namespace, split: str | None = None) -> tuple[list[Transcript], int]:
+    """The documents, and the exit status: 1 if a file had to be reported and left out."""
+    failures = []
+
+    def report(error: DisflError) -> None:
+        failures.append(error)
+        print(f"disfl: {error}", file=sys.stderr)
+
+    answers = {name: getattr(options, name) for name in ("text_column", "speaker_column", "sheet")}
+    answers |= {"tier": "\n".join(options.tier or ()), "lines": "yes" * options.lines}
+    given = {name: value for name, value in answers.items() if value}
+    transcripts = read_inputs(options.inputs, split, options.input_format, given, report)
+    return [turns_as_units(one) if options.lines else one for one in transcripts], int(bool(failures))
+
+
+def refuse_overwriting(output: Path | Iterable[Path] | None, inputs: Iterable[str]) -> None:
+    existing = [path for path in ([output] if isinstance(output, Path) else output or ()) if path.is_file()]
+    files = corpus_files(inputs, on_failure=lambda _: None) if existing else []
+    identities = {(stat.st_dev, stat.st_ino) for stat in (file.stat() for file in files)}
+    for path in existing:
+        if (path.stat().st_dev, path.stat().st_ino) in identities:
+            raise DisflError(f"{path}: this is an input file; choose another path for the output")
 
 
 def write_output(data: bytes, output: Path | None) -> None:
-    if output and str(output) != "-":
+    if output and str(output) != STANDARD_STREAM:
         write_whole(output, data)
     else:
         sys.stdout.buffer.write(data)

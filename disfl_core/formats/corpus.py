@@ -19,6 +19,7 @@ from disfl_core.transcript import Transcript
 OnFailure = Callable[[DisflError], None]
 
 _NXT_LAYER = re.compile(r"(?P<meeting>[^.]+)\.[A-Z]\.(?:words|disfluency|dialog-act)\.xml")
+_HIDDEN = re.compile(r"\.[^.]|~\$|__MACOSX")
 _ABOUT_THE_CORPUS = re.compile(r"\d*(?:readme|licen[cs]e|copying|changelog)(?![a-z])|swda-metadata", re.IGNORECASE)
 
 
@@ -53,9 +54,15 @@ def _load(path: Path, limit: int = MAX_FILE_BYTES + 1) -> bytes:
 def _may_be_transcript(name: str) -> bool:
     """Whether a path inside a folder or an archive is worth opening."""
     path = PurePath(name)
-    if any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts) or _ABOUT_THE_CORPUS.match(path.name):
+    if any(_HIDDEN.match(part) for part in path.parts) or _ABOUT_THE_CORPUS.match(path.name):
         return False
     return bool(format_of(name) or _NXT_LAYER.fullmatch(path.name) or not path.suffix)
+
+
+def transcripts_among(files: Iterable[InputFile]) -> list[InputFile]:
+    """Of the content of a folder or an archive, named by their paths inside it."""
+    likely = (file for file in files if _may_be_transcript(file.name))
+    return [file for file in likely if PurePath(file.name).suffix or is_markup(file.load())]
 
 
 def _is_marked_up(path: Path) -> bool:
@@ -103,11 +110,9 @@ def corpus_files(paths: Iterable[str | Path], split: str | None = None, on_failu
 def _archive_files(archive: InputFile) -> list[InputFile]:
     data = archive.load()
     check_size(len(data), archive.name)
-    found = [
-        InputFile.holding(f"{archive.name}/{name}", content)
-        for name, content in members(data, archive.name, _may_be_transcript)
-        if PurePath(name).suffix or is_markup(content)
-    ]
+    listed = members(data, archive.name, _may_be_transcript)
+    inside = transcripts_among(InputFile.holding(name, content) for name, content in listed)
+    found = [file._replace(name=f"{archive.name}/{file.name}") for file in inside]
     if not found:
         raise DisflError(f"{archive.name}: the archive holds no transcript files")
     return found

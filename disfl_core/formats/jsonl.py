@@ -34,7 +34,7 @@ def _records(transcript: Transcript) -> Iterator[dict[str, Any]]:
         record = unit_record(transcript.name, unit)
         times = {"start": transcript.turns[turns[0]].start, "end": transcript.turns[turns[-1]].end}
         record |= {edge: time for edge, time in times.items() if time is not None}
-        yield record if transcript.labelled else record | {"labelled": False}
+        yield record if transcript.labelled else record | {"labelled": False, "segmented": transcript.segmented}
 
 
 def write(transcript: Transcript) -> bytes:
@@ -50,6 +50,7 @@ class _Record(NamedTuple):
     unit: Unit
     turn: Turn
     labelled: bool
+    segmented: bool
 
 
 def _per_word(record: dict[str, Any], key: str) -> list[Any] | None:
@@ -95,7 +96,13 @@ def _record(line: str, record: dict[str, Any], file: str, number: int) -> _Recor
     start, end = (None if record.get(edge) is None else float(record[edge]) for edge in ("start", "end"))
     has_labels = any(key in record for key in ("edited", "repairs", "probability"))
     labelled = bool(unit.repairs or unit.probability) or (has_labels and record.get("labelled") is not False)
-    return _Record(line, unit, Turn(unit.speaker, unit.words, start, end), labelled)
+    return _Record(
+        line,
+        unit,
+        Turn(unit.speaker, unit.words, start, end),
+        labelled,
+        labelled or record.get("segmented") is not False,
+    )
 
 
 def _transcript(name: str, records: list[_Record]) -> Transcript:
@@ -104,6 +111,7 @@ def _transcript(name: str, records: list[_Record]) -> Transcript:
         Transcript.of_units(name, (record.unit for record in records), source),
         turns=tuple(record.turn for record in records),
         labelled=any(record.labelled for record in records),
+        segmented=any(record.segmented for record in records),
         problems=tuple(problem for record in records for problem in record.unit.problems),
     )
 

@@ -36,7 +36,7 @@ _UNINTERPRETED = {
 }
 _CUT_WORDS = "the repairs and filled pauses, which are cut"
 _INEXPRESSIBLE = {
-    **dict.fromkeys(("clean", "whisper", *_CAPTIONS), _CUT_WORDS),
+    **dict.fromkeys(("whisper", *_CAPTIONS), _CUT_WORDS),
     "text": "all labels",
     "docx": "repair ends and types",
     "conll": "repair ends and fillers",
@@ -52,6 +52,12 @@ class Download:
     mime: str
     loses: str
     """A sentence, or empty where nothing is lost."""
+
+
+def own_format(transcript: Transcript) -> str | None:
+    """The format that gives a transcript back in the form that it came in, if any does."""
+    origin = _source_format(transcript)
+    return "clean" if origin == "text" else origin if origin and FORMATS[origin].writes else None
 
 
 def _source_format(transcript: Transcript) -> str | None:
@@ -79,7 +85,7 @@ def _losses(transcript: Transcript, target: str) -> Iterator[str]:
     if target in ("text", "conll") and len({turn.speaker for turn in transcript.turns}) > 1:
         yield "speakers"
     if target not in _KEEP_TIMES and any(turn.start is not None for turn in transcript.turns):
-        yield "times"
+        yield "end times" if target == "docx" else "times"
     if target == "chat":
         yield "punctuation and symbols that CHAT does not allow in words"
     if (origin, target) == ("utt", "dff"):
@@ -101,8 +107,7 @@ def file_name(transcript: Transcript, format_name: str) -> str:
 
 def downloads_for(transcript: Transcript) -> list[Download]:
     """The formats worth offering, with the transcript's own first. `write_bytes` gives the content of each."""
-    origin = _source_format(transcript)
-    own = ["clean"] if origin == "text" else [origin] if origin and FORMATS[origin].writes else []
+    own = filter(None, [own_format(transcript)])
     downloads = []
     for name in dict.fromkeys([*own, *_USUAL, *(_CAPTIONS if _is_timed(transcript) else ())]):
         file = file_name(transcript, name)
@@ -130,7 +135,9 @@ def shares_a_file(transcripts: Sequence[Transcript], format_name: str) -> bool:
 def check_writable(transcripts: Sequence[Transcript], entry: Format) -> None:
     for transcript in transcripts:
         if entry.needs_source and _source_format(transcript) != entry.name:
-            raise DisflError(f"{transcript.name}: {entry.title} is written only for a file that was read as that")
+            raise DisflError(
+                f"{transcript.name}: only a {entry.title} file can be written as one; try --to jsonl or dff"
+            )
         if entry.name in _CAPTIONS and not _is_timed(transcript):
             raise DisflError(f"{transcript.name}: {entry.title} need start and end times, which this transcript lacks")
     if len(transcripts) != 1 and not shares_a_file(transcripts, entry.name):

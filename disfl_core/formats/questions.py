@@ -13,9 +13,5 @@ class Ambiguous(DisflError):
     def __init__(self, file: str, cause: str, question: str, option: str, choices: Sequence[str]) -> None:
         named = ", ".join(map(repr, choices[:_NAMED_CHOICES])) + (", …" if choices[_NAMED_CHOICES:] else "")
         super().__init__(f"{file}: {cause}; choose with --{option.replace('_', '-')} from {named}")
-        self.file, self.question, self.option, self.choices = file, question, option, tuple(choices)
-
-    @property
-    def takes_several(self) -> bool:
-        """Several answers are given as one value, with a line for each."""
-        return self.option == "tier"
+        self.file, self.cause, self.question = file, cause, question
+        self.option, self.choices = option, tuple(choices)

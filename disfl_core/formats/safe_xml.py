@@ -1,10 +1,13 @@
 """XML, without entity expansion and without access to files or the network."""
 
+import re
+
 from lxml import etree
 
 from disfl_core.errors import DisflError
 
 Element = etree._Element
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def parse_xml(data: bytes, file: str) -> Element:
@@ -15,3 +18,8 @@ def parse_xml(data: bytes, file: str) -> Element:
     if root.getroottree().docinfo.doctype:
         raise DisflError(f"{file}: XML with a DOCTYPE is not read")
     return root
+
+
+def xml_text(text: str) -> str:
+    """With a stand-in for each character that XML cannot hold."""
+    return _NOT_IN_XML.sub("\ufffd", text)

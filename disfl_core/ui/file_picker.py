@@ -1,28 +1,186 @@
 """Open uploaded files, or a path on this machine, as the corpus that all pages share."""
 
+from pathlib import Path, PurePath
+
 import streamlit as st
 
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats import read_bytes
-from disfl_core.formats.corpus import read_corpus
-from disfl_core.formats.splits import SPLITS
+from disfl_core.formats.choices import Choice
+from disfl_core.formats.corpus import InputFile, corpus_files, transcripts_among
+from disfl_core.formats.limits import MAX_FILE_BYTES, MEGABYTE
+from disfl_core.formats.selection import Selection
 from disfl_core.ui import state
 from disfl_core.ui.access import may_read_server_paths
-from disfl_core.ui.messages import show_error
+from disfl_core.ui.file_preview import show_preview, summary
+from disfl_core.ui.messages import literal, show_error
+
+_FORMATS_HELP = (
+    "Plain text, Word, CSV, TSV, Excel, WebVTT, SRT, Whisper JSON, CHAT, TextGrid, ELAN, .dff, .dps, SwDA, "
+    "CoNLL-U, AMI, .conll and JSON Lines. Give several files, a folder or a zip at once."
+)
+_SHOWN_FAILURES = 8
+_ALL_FILES = "all"
 
 
-def file_picker() -> state.Corpus | None:
+def file_picker(preview: bool = True) -> state.Corpus | None:
     """Draw the controls, and return the open corpus. They hold no expander, so a page may put them in one."""
-    with st.form("file_picker", border=False):
-        uploads = st.file_uploader("Transcripts", accept_multiple_files=True)
-        path = st.text_input("Or a file or folder on this machine") if may_read_server_paths() else ""
-        split = st.selectbox("Switchboard split", [None, *SPLITS], format_func=lambda name: name or "all files")
-        if st.form_submit_button("Open") and (uploads or path):
-            try:
-                found = [one for file in uploads for one in read_bytes(file.getvalue(), file.name)]
-                found += read_corpus([path], split) if path else []
-                state.set_corpus(state.Corpus(path or uploads[0].name, tuple(found), data_hash(found), split))
-            except DisflError as error:
-                show_error(error)
-    return state.corpus()
+    _inputs()
+    selection: Selection | None = st.session_state.get("picker_selection")
+    if selection and st.session_state.pop("picker_changed", False):
+        _read(selection)
+    corpus = state.corpus()
+    if selection and (corpus.key if corpus else None) != st.session_state.get("picker_opened"):
+        selection = st.session_state["picker_selection"] = None  # a page has opened something else
+    if selection:
+        _failures(selection)
+        _question(selection)
+    if corpus and not corpus.is_sample:
+        _open_files(corpus, selection, preview)
+    return corpus
+
+
+def _key(name: str) -> str:
+    """A new key empties a widget, so each choice of files starts with fresh ones."""
+    return f"picker_{name}_{st.session_state.get('picker_round', 0)}"
+
+
+def _changed() -> None:
+    st.session_state["picker_changed"] = True
+    st.session_state["picker_round"] = st.session_state.get("picker_round", 0) + 1
+
+
+def _select(selection: Selection | None) -> None:
+    st.session_state["picker_selection"] = selection
+    state.set_corpus(None)
+    _changed()
+
+
+def _take_uploads(key: str, is_folder: bool) -> None:
+    if uploads := st.session_state.get(key):
+        files = [InputFile(upload.name, upload.getvalue) for upload in uploads]
+        title = PurePath(files[0].name).parts[0] if is_folder or len(files) == 1 else f"{len(files):,} files"
+        files = transcripts_among(files) if is_folder else files
+        _select(
+            Selection(title, files, [] if files else [DisflError(f"{title}: the folder holds no transcript files")])
+        )
+
+
+def _take_path(key: str) -> None:
+    # File managers copy a path in quotes.
+    if typed := st.session_state.get(key, "").strip().strip("\"'"):
+        failures: list[DisflError] = []
+        files = map(InputFile.at, corpus_files([typed], on_failure=failures.append))
+        _select(Selection(Path(typed).name or typed, files, failures))
+
+
+def _inputs() -> None:
+    uploads, others = st.columns([3, 2], vertical_alignment="bottom")
+    with others.container(gap="xsmall"):
+        if may_read_server_paths():
+            st.text_input(
+                "Or a file or folder on this machine",
+                key=_key("path"),
+                placeholder="Type a path and press Enter",
+                on_change=_take_path,
+                args=(_key("path"),),
+            )
+        is_folder = st.toggle("Upload a whole folder", key="picker_folder")
+    key = _key("folder_upload" if is_folder else "upload")
+    uploads.file_uploader(
+        "Transcripts",
+        accept_multiple_files="directory" if is_folder else True,
+        key=key,
+        help=_FORMATS_HELP,
+        max_upload_size=MAX_FILE_BYTES // MEGABYTE,
+        on_change=_take_uploads,
+        args=(key, is_folder),
+    )
+
+
+def _read(selection: Selection) -> None:
+    st.session_state["picker_changed"] = True  # until the end, since a click can cut this run short
+    bar = st.empty()
+    for done, total in selection.read():
+        if done % max(1, total // 50) == 0:
+            bar.progress(done / total, f"Reading file {done + 1:,} of {total:,}…")
+    bar.empty()
+    transcripts = selection.transcripts
+    state.set_corpus(
+        state.Corpus(selection.title, transcripts, selection.key, selection.split) if transcripts else None
+    )
+    st.session_state["picker_opened"] = selection.key if transcripts else None
+    st.session_state["picker_changed"] = False
+
+
+def _failures(selection: Selection) -> None:
+    failures = selection.failures
+    if len(failures) == 1:
+        show_error(failures[0])
+    elif failures:
+        lines = [f"- {literal(failure)}" for failure in failures[:_SHOWN_FAILURES]]
+        lines += [f"- and {len(failures) - len(lines):,} more"] * (len(failures) > len(lines))
+        st.error("\n".join([f"{len(failures):,} files could not be read.", *lines]))
+
+
+def _answer(selection: Selection, choice: Choice, key: str) -> None:
+    if value := st.session_state.get(key):
+        selection.answer(choice, value if choice.takes_several else [value])
+        _changed()
+
+
+def _choice_widget(selection: Selection, choice: Choice, at_once: bool = True) -> None:
+    key = _key(choice.option)
+    on_change = (lambda: _answer(selection, choice, key)) if at_once else None
+    if choice.takes_several:
+        st.multiselect(choice.label, choice.choices, choice.chosen, key=key, on_change=on_change)
+    else:
+        index = choice.choices.index(choice.chosen[0]) if choice.chosen else None
+        st.selectbox(choice.label, choice.choices, index, key=key, on_change=on_change)
+
+
+def _question(selection: Selection) -> None:
+    if not (questions := selection.questions):
+        return
+    asked = questions[0]
+    choice = Choice(asked.option, asked.question, asked.choices)
+    alike = sum((other.option, other.choices) == (asked.option, asked.choices) for other in questions[1:])
+    with st.container(border=True, gap="xsmall"):
+        others = f" and {alike:,} more like it" if alike else ""
+        st.markdown(f"**{literal(PurePath(asked.file).name)}**{others}: {literal(asked.cause)}.")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            # The only file's tiers can still be changed once it is open, so its first answer need not be the last.
+            waits = choice.takes_several and selection.size > 1
+            _choice_widget(selection, choice, at_once=not waits)
+            if waits:
+                st.button("Read these tiers", on_click=_answer, args=(selection, choice, _key(choice.option)))
+
+
+def _choose_split(selection: Selection, key: str) -> None:
+    chosen = st.session_state.get(key)
+    selection.split = chosen if chosen in selection.split_sizes else None
+    _changed()
+
+
+def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool) -> None:
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(corpus.title)}** &ensp; :gray[{summary(corpus.transcripts)}]", width="stretch")
+            if selection and selection.split_sizes and max(selection.split_sizes.values()) < selection.size:
+                sizes = {_ALL_FILES: selection.size, **selection.split_sizes}
+                st.segmented_control(
+                    "Switchboard split",
+                    list(sizes),
+                    default=selection.split or _ALL_FILES,
+                    format_func=lambda name: f"{name} ({sizes[name]:,})",
+                    key=_key("split"),
+                    label_visibility="collapsed",
+                    on_change=_choose_split,
+                    args=(selection, _key("split")),
+                )
+            st.button("Close", key="picker_close", help="Close these files", on_click=_select, args=(None,))
+        if selection and selection.choices:
+            with st.container(horizontal=True):
+                for choice in selection.choices:
+                    _choice_widget(selection, choice)
+        if preview:
+            show_preview(corpus.transcripts[0], with_name=len(corpus.transcripts) > 1)
