@@ -1,3 +1,85 @@
+"""Scores by repair type for any systems, where and why they err, and the sentences behind each number."""
+
+from collections.abc import Sequence
+
 import streamlit as st
 
-st.title("error_analysis")
+from disfl_core.analysis import Analysis
+from disfl_core.errors import DisflError
+from disfl_core.ui import state
+from disfl_core.ui.analysis import controls, inputs
+from disfl_core.ui.analysis.bench import bench_for, progress_bar
+from disfl_core.ui.analysis.export_menu import export_menu
+from disfl_core.ui.analysis.panels import current_choices, panels_for
+from disfl_core.ui.analysis.sentence_list import sentence_list
+from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
+from disfl_core.ui.analysis.view import bound, one_of, read_url, view, write_url
+from disfl_core.ui.messages import literal, show_error
+
+
+@st.fragment
+def workbench(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
+    """A click in here reruns only this."""
+    if read_url():
+        st.rerun()
+    choices, panels = current_choices(analysis), panels_for(analysis)
+    tab = one_of(view().tab, panels)
+    with st.container(key="analysis_tabs"):
+        with st.container(key="analysis_export_corner", width="content"):
+            export_menu(analysis, choices, panels[tab].tables, corpus.title)
+        with st.tabs(list(panels), **bound("tab", tab))[list(panels).index(tab)]:
+            panels[tab].draw(analysis, choices)
+            if corpus.is_sample and tab == next(iter(panels)):
+                card_scores([name for name in names if name not in inputs.uploads()])
+    sentence_list(analysis, choices)
+    write_url()
+
+
+def analyse(corpus: state.Corpus, protocol: str, names: Sequence[str]) -> Analysis | None:
+    with progress_bar() as progress:
+        bench = bench_for(corpus, protocol, progress)
+        analysis, refusals = bench.analyse(names, inputs.uploads(), progress)
+        mended, changed = bench.corrected(progress)
+        corrected = mended.analyse(names, inputs.uploads(), progress)[0] if mended else None
+    gold = bench.gold
+    split = f", {corpus.split} split" if corpus.split else ""
+    about = " ".join([f"{gold.summary}. {gold.protocol.description}.", *gold.notes])
+    st.caption(f"**{literal(corpus.title)}{split}:** {literal(about)}")
+    for refusal in refusals:
+        show_error(f"Not scored: {refusal}")
+    if analysis and corrected:
+        analysis = original_and_corrected(analysis, corrected, changed)
+    for warning in analysis.warnings if analysis else ():
+        st.warning(literal(warning))
+    return analysis
+
+
+st.html("""<style>
+.st-key-analysis_tabs { position: relative; gap: 0; }
+div:has(> .st-key-analysis_export_corner) { position: absolute; top: -.35rem; right: 0; z-index: 2; width: auto; }
+.st-key-analysis_tabs [role=tablist] { margin-right: 7rem; }
+</style>""")
+if read_url():
+    st.session_state["analysis_link_lost"] = not inputs.restore()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Error analysis", anchor=False, width="stretch")
+    corpus = controls.gold_menu()
+    controls.predictions_menu()
+    protocol = controls.protocol_picker()
+names = controls.system_picker(corpus)
+inputs.remember()
+with st.container():
+    if st.session_state.pop("analysis_link_lost", False):
+        st.info("This link was made with files that are no longer open. Open them again, and the view comes back.")
+    try:
+        analysis = analyse(corpus, protocol, names)
+    except DisflError as error:
+        analysis = None
+        show_error(error)
+        st.button("Use the bundled sample instead", on_click=state.set_corpus, args=(None,))
+    if not names:
+        st.info("Choose a model above, or add a prediction file.")
+if analysis:
+    workbench(analysis, corpus, names)
+else:
+    write_url()

@@ -1,0 +1,164 @@
+"""Every result as a pandas frame. The app, the command and the report all read them here."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from disfl_core.errors import DisflError
+from disfl_core.evaluation import bootstrap, curves, error_kinds, measures, slices
+from disfl_core.evaluation.counts import Score
+from disfl_core.evaluation.gold import Gold, counted
+from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
+from disfl_core.evaluation.system import System
+
+
+class Analysis:
+    """Scores run from 0 to 100, and `_low` and `_high` columns are the ends of 95% intervals."""
+
+    def __init__(self, gold: Gold, systems: Sequence[System]) -> None:
+        self.gold = gold
+        self.systems = {system.name: system for system in systems}
+        self._all = list(systems)
+        self._frames: dict[tuple[Any, ...], pd.DataFrame] = {}
+
+    def _frame(self, compute: Callable[..., pd.DataFrame], *arguments: Any) -> pd.DataFrame:
+        key = (compute, *arguments)
+        if key not in self._frames:
+            self._frames[key] = compute(self._all, *arguments)
+        return self._frames[key].copy()
+
+    def system(self, name: str | None = None) -> System:
+        """The first, unless one is named."""
+        if name is not None and name not in self.systems:
+            raise DisflError(f"there is no system {name!r}; choose from {', '.join(self.systems)}")
+        return self._all[0] if name is None else self.systems[name]
+
+    def scores(self) -> pd.DataFrame:
+        """Edited words, overall and by type."""
+        return self._frame(measures.scores, measures.BY_TYPE)
+
+    def structure(self) -> pd.DataFrame:
+        """Exact repairs, interruption points and interregnum words."""
+        return self._frame(measures.scores, measures.STRUCTURE)
+
+    def paper_view(self) -> pd.DataFrame:
+        return self._frame(measures.paper_view)
+
+    def confusion(self) -> pd.DataFrame:
+        return self._frame(error_kinds.confusion)
+
+    def error_kinds(self) -> pd.DataFrame:
+        return self._frame(error_kinds.error_kinds)
+
+    def slices(self, by: str, most: int | None = None) -> pd.DataFrame:
+        if by not in slices.SLICINGS:
+            raise DisflError(f"there is no slicing {by!r}; choose from {', '.join(slices.SLICINGS)}")
+        return self._frame(slices.slice_scores, by, most)
+
+    def ranked_slices(self) -> pd.DataFrame:
+        return self._frame(slices.ranked_slices)
+
+    def compare(self, first: str | None = None, second: str | None = None) -> pd.DataFrame:
+        """A paired test of two systems, or without names, of every pair."""
+        return self._frame(
+            measures.comparisons, (self.system(first), self.system(second)) if first and second else None
+        )
+
+    def beside(self, corrected: "Analysis") -> pd.DataFrame:
+        """Each system's overall scores here, and on a corrected gold."""
+        rows = []
+        for name in (name for name in self.systems if name in corrected.systems):
+            old, new = (Score.of(one.system(name).counts).overall for one in (self, corrected))
+            rows.append([name, old.f1, new.f1, new.f1 - old.f1, new.precision - old.precision, new.recall - old.recall])
+        return pd.DataFrame(
+            rows, columns="system original_f1 corrected_f1 f1_change precision_change recall_change".split()
+        )
+
+    def precision_recall(self) -> pd.DataFrame:
+        return self._frame(curves.precision_recall)
+
+    def calibration(self) -> pd.DataFrame:
+        return self._frame(curves.calibration)
+
+    def at_threshold(self, threshold: float = 0.5) -> pd.DataFrame:
+        return curves.at_threshold(self._all, threshold)
+
+    def alignment(self) -> pd.DataFrame:
+        """How many words of each prediction file were aligned, and how."""
+        rows = [[one.name, one.alignment.method, *one.alignment.counts.values()] for one in self._all if one.alignment]
+        return pd.DataFrame(rows, columns="system method same retokenised deleted changed invented missing".split())
+
+    def differences(self) -> pd.DataFrame:
+        """Each word that a prediction file changed, invented or left without a label."""
+        rows = []
+        for system in self._all:
+            for kind, number, ours, theirs in system.alignment.differences if system.alignment else ():
+                row = self.gold.unit_of[number]
+                rows.append([system.name, kind, ours, theirs, self.gold.transcript_of(row).name, self.gold.texts[row]])
+        return pd.DataFrame(rows, columns=["system", "kind", "gold_word", "system_word", "document", "sentence"])
+
+    def listing(
+        self,
+        system: str | None = None,
+        where: Focus | str | None = None,
+        show: Sequence[str] = ERRORS,
+        text: str = "",
+        right: str | None = None,
+    ) -> Listing:
+        focus = Focus.parse(where) if isinstance(where, str) else where or Focus()
+        return find_sentences(self.system(system), focus, show, text, self.system(right) if right else None)
+
+    def sentences(self, *arguments: Any, **filters: Any) -> pd.DataFrame:
+        """The sentences behind a number, chosen as for `listing`: ``sentences("acnn", "distance=2 words")``."""
+        return sentence_table(self.listing(*arguments, **filters), self._all)
+
+    @property
+    def interval_note(self) -> str:
+        documents = len(self.gold.documents)
+        over = counted(documents, "conversation")
+        if documents < bootstrap.FEWEST_CONVERSATIONS:
+            over = f"{counted(len(self.gold.units), 'unit')} (there are too few conversations to resample: {documents})"
+        return f"95% intervals from {bootstrap.SAMPLES:,} bootstrap samples over {over}."
+
+    @property
+    def signatures(self) -> dict[str, str]:
+        return {system.name: system.signature for system in self._all}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{system.name}: {warning}" for system in self._all for warning in system.warnings]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.gold.notes, *(f"{system.name}: {' '.join(system.notes)}" for system in self._all if system.notes)]
+
+    def as_json(self) -> dict[str, Any]:
+        rows = pd.concat([self.scores(), self.structure()]).set_index(["system", "measure"]).round(2)
+
+        def with_interval(name: str, measure: str, scores: dict[str, Any] | None = None) -> dict[str, Any]:
+            row = rows.loc[(name, measure)]
+            point = {key: float(row[key]) for key in ("precision", "recall", "f1")} | {"support": int(row["support"])}
+            return {**(scores or point), "f1_interval": [float(row["f1_low"]), float(row["f1_high"])]}
+
+        systems = {}
+        for name, system in self.systems.items():
+            score = Score.of(system.counts)
+            systems[name] = {
+                "signature": system.signature,
+                **with_interval(name, measures.OVERALL, score.overall.as_json()),
+                "by_type": {
+                    kind: with_interval(name, kind, counts.as_json()) for kind, counts in score.by_type.items()
+                },
+                **{measure.replace(" ", "_"): with_interval(name, measure) for measure in measures.STRUCTURE},
+                **({"alignment": system.alignment.counts} if system.alignment else {}),
+                "warnings": system.warnings,
+            }
+        gold = {
+            "documents": len(self.gold.documents),
+            "units": len(self.gold.units),
+            "words": int(self.gold.weights.sum()),
+            "malformed_units": self.gold.malformed,
+            "unannotated_calls": self.gold.unannotated,
+        }
+        return {"systems": systems, "gold": gold, "resampled": rows["resampled"].iloc[0]}

@@ -1,0 +1,111 @@
+"""95% intervals and paired tests, by resampling counts."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from disfl_core.evaluation.counts import Counts
+
+SAMPLES = 10_000
+FEWEST_CONVERSATIONS = 10
+LITTLE_SUPPORT = 30
+_SEED = 1
+_MOST_DRAWN_SINGLY = 1200
+_CELLS_AT_ONCE = 2_000_000
+_Z = 1.959964
+
+
+def grouped(by_unit: np.ndarray, document_starts: np.ndarray, only_occupied: bool = False) -> tuple[np.ndarray, str]:
+    """The rows to resample, and what they are: conversations if there are enough (`only_occupied`: with counts)."""
+    starts = np.unique(document_starts[document_starts < len(by_unit)])
+    by_document = np.add.reduceat(by_unit, starts)
+    enough = (by_document.any(axis=1).sum() if only_occupied else len(starts)) >= FEWEST_CONVERSATIONS
+    return (by_document, "conversations") if enough else (by_unit, "units")
+
+
+@lru_cache(maxsize=3)
+def _draws(groups: int) -> np.ndarray:
+    """How many times each sample draws each group: shape (SAMPLES, groups)."""
+    random = np.random.default_rng(_SEED)
+    draws = np.empty((SAMPLES, groups), dtype=np.float32)
+    for block in np.array_split(draws, 20):
+        picks = random.integers(groups, size=block.shape) + groups * np.arange(len(block))[:, None]
+        block[:] = np.bincount(picks.ravel(), minlength=block.size).reshape(block.shape)
+    return draws
+
+
+def resampled_totals(rows: np.ndarray, samples: int = SAMPLES) -> np.ndarray:
+    """Column sums of `samples` draws of as many rows, with replacement."""
+    if len(rows) <= _MOST_DRAWN_SINGLY:
+        return (_draws(len(rows))[:samples] @ rows.astype(np.float32)).astype(float)
+    # Most rows are alike, and a multinomial over the distinct ones has the same distribution as drawing them singly.
+    distinct, times = np.unique(rows[rows.any(axis=1)], axis=0, return_counts=True)
+    shares = np.append(times, len(rows) - times.sum()) / len(rows)
+    random = np.random.default_rng(_SEED)
+    step = max(_CELLS_AT_ONCE // len(shares), 1)
+    blocks = (random.multinomial(len(rows), shares, min(step, samples - done)) for done in range(0, samples, step))
+    return np.concatenate([block[:, :-1] @ distinct.astype(float) for block in blocks])
+
+
+def _fractions(totals: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    hits, false_alarms, misses = totals.T
+    return {
+        "precision": (hits, hits + false_alarms),
+        "recall": (hits, hits + misses),
+        "f1": (2 * hits, 2 * hits + false_alarms + misses),
+    }
+
+
+def _wilson(successes: int, trials: int) -> np.ndarray:
+    if not trials:
+        return np.array([0.0, 1.0])
+    spread = _Z * np.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
+    return ((successes + _Z**2 / 2 + np.array([-spread, spread])) / (trials + _Z**2)).clip(0, 1)
+
+
+def intervals(rows: np.ndarray, samples: int = SAMPLES) -> dict[str, tuple[float, float]]:
+    """Percentile intervals of precision, recall and F1, from rows of hits, false alarms and misses.
+
+    Three words that are all right give 100 in every sample. So with little support, or no spread, the interval is
+    widened to take in Wilson's. F1 is 2J / (1 + J), where J is the share of hits among all three counts.
+    """
+    total = Counts(*rows.sum(axis=0).tolist())
+    jaccard = _wilson(total.hits, total.support + total.false_alarms)
+    wilson = {
+        "precision": _wilson(total.hits, total.hits + total.false_alarms),
+        "recall": _wilson(total.hits, total.support),
+        "f1": 2 * jaccard / (1 + jaccard),
+    }
+    found = {}
+    for name, (above, below) in _fractions(resampled_totals(rows, samples)).items():
+        values = above[below > 0] / below[below > 0]
+        low, high = np.percentile(values, [2.5, 97.5]) if len(values) else wilson[name]
+        if total.support < LITTLE_SUPPORT or low == high:
+            low, high = min(low, wilson[name][0]), max(high, wilson[name][1])
+        found[name] = 100 * float(low), 100 * float(high)
+    return found
+
+
+class PairedTest(NamedTuple):
+    difference: float
+    low: float
+    high: float
+    p: float
+
+
+def paired_test(rows: np.ndarray, samples: int = SAMPLES) -> PairedTest:
+    """The first system's F1 less the second's, from rows with three counts of each. Both get the same draws.
+
+    The two-sided p is twice the share of samples on the rarer side of zero, so it agrees with the interval.
+    """
+
+    def gaps(totals: np.ndarray) -> np.ndarray:
+        (one, of_one), (other, of_other) = (_fractions(half)["f1"] for half in np.hsplit(totals, 2))
+        return 100 * (one / np.maximum(of_one, 1) - other / np.maximum(of_other, 1))
+
+    sampled = gaps(resampled_totals(rows, samples))
+    low, high = np.percentile(sampled, [2.5, 97.5]).tolist()
+    rarer = min(int((sampled <= 0).sum()), int((sampled >= 0).sum()))
+    observed = float(gaps(rows.sum(axis=0, keepdims=True))[0])
+    return PairedTest(observed, low, high, min(1.0, 2 * (rarer + 1) / (samples + 1)))

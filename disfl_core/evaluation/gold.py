@@ -1,0 +1,178 @@
+"""Gold transcripts made ready for scoring: what counts under a protocol, and what was left out."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from sys import intern
+
+import numpy as np
+
+from disfl_core.errors import DisflError
+from disfl_core.evaluation.labels import Labels
+from disfl_core.evaluation.protocols import Protocol
+from disfl_core.evaluation.signature import data_hash
+from disfl_core.formats.splits import is_unannotated
+from disfl_core.transcript import Transcript, Unit
+from disfl_core.words import is_partial, whole_form
+
+Progress = Callable[[str, float], None]
+"""Told what is being done, and the share of it that is finished."""
+
+
+def no_progress(task: str, done: float) -> None:
+    pass
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One gold transcript. Its scored words are numbered from 0, unit after unit."""
+
+    transcript: Transcript
+    units: tuple[Unit, ...]
+    before_partial: np.ndarray
+    labels: Labels
+
+    @classmethod
+    def of(cls, transcript: Transcript, protocol: Protocol) -> "Document":
+        units = protocol.scored(transcript).units
+        cut_off = {place for unit in transcript.units for place in _cut_off(unit)}
+        before_partial = np.array([place in cut_off for unit in units for place in unit.places], dtype=bool)
+        return cls(transcript, units, before_partial, Labels.of(_with_numbers(units), before_partial))
+
+    @property
+    def size(self) -> int:
+        return len(self.before_partial)
+
+    def numbered(self) -> Iterator[tuple[Unit, range]]:
+        return _with_numbers(self.units)
+
+    def numbers_of(self, units: Sequence[Unit]) -> Iterator[list[int | None]]:
+        """For each word of another annotation of this transcript, its number, or None if it is not scored."""
+        free: dict[tuple[int, str], list[int]] = {}
+        for unit, numbers in self.numbered():
+            for key, number in zip(zip(unit.places, unit.words, strict=True), numbers, strict=True):
+                free.setdefault(key, []).append(number)
+        # A word that was corrected into several shares its place with them, so the place alone is not enough.
+        for unit in units:
+            waiting = map(free.get, zip(unit.places, map(whole_form, unit.words), strict=True))
+            yield [numbers.pop(0) if numbers else None for numbers in waiting]
+
+    @cached_property
+    def key(self) -> str:
+        """Covers all that any protocol reads, turns and speakers included."""
+        layout = [(unit.speaker, unit.places[0], unit.places[-1], not unit.problems) for unit in self.transcript.units]
+        turns = [len(turn.words) for turn in self.transcript.turns]
+        return hashlib.sha256(ascii((data_hash([self.transcript]), layout, turns)).encode()).hexdigest()[:24]
+
+
+def _with_numbers(units: Sequence[Unit]) -> Iterator[tuple[Unit, range]]:
+    edges = pairwise(accumulate((len(unit.words) for unit in units), initial=0))
+    return ((unit, range(*edge)) for unit, edge in zip(units, edges, strict=True))
+
+
+def _cut_off(unit: Unit) -> list[int]:
+    return [place for place, following in zip(unit.places, unit.words[1:], strict=False) if is_partial(following)]
+
+
+class Gold:
+    """The scored words of all documents, numbered in one run."""
+
+    def __init__(
+        self,
+        transcripts: Sequence[Transcript],
+        protocol: Protocol,
+        split: str | None = None,
+        progress: Progress = no_progress,
+        earlier: "Gold | None" = None,
+    ) -> None:
+        """Documents that are the very same in an `earlier` gold under this protocol are not prepared again."""
+        self.protocol, self.split = protocol, split
+        usable = _usable(transcripts)
+        ready = {id(document.transcript): document for document in earlier.documents} if earlier else {}
+        self.documents: list[Document] = []
+        for transcript in usable:
+            progress("Preparing the gold labels", len(self.documents) / len(usable))
+            self.documents.append(ready.get(id(transcript)) or Document.of(transcript, protocol))
+        self.units = [unit for document in self.documents for unit in document.units]
+        if not self.units:
+            raise DisflError(f"{usable[0].name}: the gold has no well-formed unit with words to score")
+        self.labels = Labels.joined([document.labels for document in self.documents])
+        self.unit_starts = np.cumsum([0, *(len(unit.words) for unit in self.units)])
+        self.document_starts = np.cumsum([0, *(len(document.units) for document in self.documents)])
+        self.unit_of = _owners(self.unit_starts)
+        self.document_of = _owners(self.document_starts)
+        """For each unit, where `unit_of` is for each word."""
+        self.weights = np.fromiter((protocol.weight(word) for unit in self.units for word in unit.words), np.int8)
+        self.hash = data_hash(usable)
+        self.malformed = sum(bool(unit.problems) for transcript in usable for unit in transcript.units)
+        self.unannotated = len(transcripts) - len(usable)
+
+    @cached_property
+    def frequencies(self) -> np.ndarray:
+        """For each word, how often it occurs in the gold."""
+        times = Counter(word for unit in self.units for word in unit.words)
+        return np.fromiter((times[word] for unit in self.units for word in unit.words), np.int32)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [unit.text for unit in self.units]
+
+    @cached_property
+    def speakers(self) -> list[str]:
+        """For each unit. A and B are only the sides of one call, where a name or a role holds across documents."""
+        several = len(self.documents) > 1
+        return [
+            intern(f"{document.transcript.name} {unit.speaker}") if several and len(unit.speaker) == 1 else unit.speaker
+            for document in self.documents
+            for unit in document.units
+        ]
+
+    def transcript_of(self, row: int) -> Transcript:
+        return self.documents[self.document_of[row]].transcript
+
+    def typed_unit(self, row: int) -> Unit:
+        """The unit as it stands in its file, with its capitals, punctuation and partial words."""
+        place = self.units[row].places[0]
+        return next(unit for unit in self.transcript_of(row).units if place in unit.places)
+
+    @property
+    def summary(self) -> str:
+        sizes = counted(len(self.documents), "document"), counted(len(self.units), "unit")
+        edited = int(self.weights[self.labels.edited].sum())
+        return f"{', '.join(sizes)}, {counted(int(self.weights.sum()), 'word')}, {edited:,} of them edited"
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.malformed:
+            notes.append(f"Left out: {counted(self.malformed, 'malformed unit')} of the gold.")
+        if self.unannotated:
+            notes.append(f"Left out: {counted(self.unannotated, 'call')} of sw13utt, which nobody annotated.")
+        if not len(self.labels.repairs):
+            notes.append("The gold marks no repair, so recall and F1 mean nothing.")
+        if any(unit.probability is not None for document in self.documents for unit in document.units[:1]):
+            notes.append("The gold carries probabilities, so its labels may be a model's output.")
+        return notes
+
+
+def _owners(starts: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def _usable(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    if not transcripts:
+        raise DisflError("there is no gold transcript to score against")
+    usable = [transcript for transcript in transcripts if not is_unannotated(transcript.name)]
+    if not usable:
+        raise DisflError(f"{transcripts[0].name}: the sw13utt calls were never annotated, so they cannot serve as gold")
+    for transcript in usable:
+        if not transcript.labelled:
+            raise DisflError(f"{transcript.name}: this has no disfluency labels, so it cannot serve as gold")
+    return usable

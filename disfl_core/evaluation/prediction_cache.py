@@ -1,0 +1,36 @@
+"""A model's judged predictions on disk: one file of numbers for each checkpoint, protocol and document."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from disfl_core import __version__
+from disfl_core.evaluation.gold import Document
+from disfl_core.evaluation.system import Arrays
+from disfl_core.paths import workspace_folder, write_whole
+
+
+class PredictionCache:
+    """Only ever a saving: a file that cannot be read or written is computed again."""
+
+    def __init__(self, checkpoint: str, protocol: str) -> None:
+        self.folder = workspace_folder() / "predictions" / f"{checkpoint}-{protocol}-{__version__}"
+
+    def _path(self, document: Document) -> Path:
+        return self.folder / f"{document.key}.safetensors"
+
+    def get(self, document: Document) -> Arrays | None:
+        with suppress(OSError, SafetensorError, KeyError):
+            arrays = load(self._path(document).read_bytes())
+            if len(arrays["owner"]) == document.size and len(arrays["counts"]) == len(document.units):
+                return arrays
+        return None
+
+    def put(self, document: Document, arrays: Arrays) -> None:
+        with suppress(OSError):
+            self.folder.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.parent.mkdir(mode=0o700, exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
+            write_whole(self._path(document), save(arrays))

@@ -1,0 +1,76 @@
+"""The sentences behind the chosen number, with the way on to Inspect and Annotate."""
+
+from math import ceil
+
+import streamlit as st
+
+from disfl_core.analysis import Analysis, sentence_grid
+from disfl_core.analysis.tables import Choices
+from disfl_core.evaluation.gold import counted
+from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus, Listing
+from disfl_core.ui import state
+from disfl_core.ui.analysis.view import bound, change, view
+from disfl_core.ui.messages import literal
+
+_PER_PAGE = 10
+_NAMED_BY_VALUE = ("measure", "error", "confusion")
+
+
+def _filters(analysis: Analysis, choices: Choices) -> None:
+    names = list(analysis.systems)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox("System", names, width=170, **bound("system", choices.system))
+        st.pills("Show its", list(OUTCOMES), selection_mode="multi", **bound("show", list(choices.show)))
+        if len(names) > 1:
+            st.selectbox(
+                "Where it is wrong, and this is right",
+                ["", *(name for name in names if name != choices.system)],
+                format_func=lambda name: name or "(no filter)",
+                width=240,
+                **bound("right", choices.right or ""),
+            )
+        st.text_input("Containing", placeholder="a word or phrase", **bound("text", choices.text))
+
+
+def _heading(listing: Listing, choices: Choices) -> None:
+    focus, counts = listing.focus, listing.events.counts
+    name = focus.value if focus.by in _NAMED_BY_VALUE else f"{focus.by}: {focus.value}"
+    parts = [(counts.misses, "miss", "misses"), (counts.false_alarms, "false alarm", ""), (counts.hits, "hit", "")]
+    told = ", ".join(counted(*part) for part in parts if part[0])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        about = literal(f"{listing.system.name}, {name}")
+        st.markdown(f"**{counted(len(listing.rows), 'sentence')}** for {about}{f' ({told})' if told else ''}")
+        if (focus, choices.show, choices.text, choices.right) != (Focus(), ERRORS, "", None):
+            reset = {"where": str(Focus()), "show": ERRORS, "text": "", "right": ""}
+            st.button("Back to all errors", type="tertiary", on_click=change, kwargs=reset)
+        st.space("stretch")
+        st.html(sentence_grid.STYLE + sentence_grid.KEY, width="content")
+
+
+def _sentence(grids: sentence_grid.SentenceGrids, row: int) -> None:
+    gold = grids.gold
+    with st.container(border=True, gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", height="content"):
+            st.caption(literal(grids.place(row)), width="stretch")
+            if st.button("Inspect", key=f"inspect_{row}", type="tertiary"):
+                unit = gold.typed_unit(row) if gold.protocol.as_typed else gold.units[row]
+                state.open_in_inspect(unit, grids.listing.system.name)
+            if st.button("Annotate", key=f"annotate_{row}", type="tertiary"):
+                state.open_in_annotate(state.AnnotateRequest(gold.transcript_of(row), gold.units[row].places[0]))
+        st.html(grids.html(row))
+
+
+def sentence_list(analysis: Analysis, choices: Choices) -> None:
+    st.subheader("Sentences", anchor=False)
+    _filters(analysis, choices)
+    listing = analysis.listing(choices.system, choices.where, choices.show, choices.text, choices.right)
+    _heading(listing, choices)
+    pages = ceil(len(listing.rows) / _PER_PAGE)
+    wanted = view().page
+    page = max(min(int(wanted) if wanted.isdecimal() and len(wanted) < 9 else 1, pages), 1)
+    grids = sentence_grid.SentenceGrids(listing, list(analysis.systems.values()))
+    for row in listing.rows[(page - 1) * _PER_PAGE : page * _PER_PAGE].tolist():
+        _sentence(grids, row)
+    if pages > 1:
+        with st.container(horizontal=True, horizontal_alignment="center"):
+            st.pagination(pages, **bound("page", page))
