@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 
-def load(model: str | Path | None = None) -> Model:
+def load(model: str | Path | None = None, beam: int = 1) -> Model:
     """Load a bundled model by name, or a checkpoint folder. Without an argument, load the default model."""
-    return import_module("disfl_core.models").load(model)
+    return import_module("disfl_core.models").load(model, beam)
 
 
 def read(*paths: str | Path, split: str | None = None) -> list[Transcript]:

@@ -104,8 +104,9 @@ def _before_cut(word: _Word, cut: Sequence[_Word], after: Sequence[_Word]) -> st
     closed = _unpaired_quotes(cut)[1]
     if _ends_sentence(word.text):
         return word.text + closed
-    if not after or (cut[-1].ends_unit and _ends_sentence(cut[-1].text)):
-        stop = "".join(mark for mark in split_punctuation(cut[-1].text)[2] if mark in _SENTENCE_ENDS)
+    last = next((removed for removed in cut if removed.ends_unit), cut[-1])
+    if not after or (last.ends_unit and _ends_sentence(last.text)):
+        stop = "".join(mark for mark in split_punctuation(last.text)[2] if mark in _SENTENCE_ENDS)
         return bare + stop + closed
     if cut[0].cut == "filler" and trail == "," and not _comma_belongs(word, after):
         return bare + closed
@@ -122,7 +123,8 @@ def _comma_belongs(word: _Word, after: Sequence[_Word]) -> bool:
 
 def _after_cut(word: str, cut: Sequence[_Word], opens_sentence: bool) -> str:
     lead, core, trail = split_punctuation(word)
-    first = split_punctuation(cut[0].text)[1]
+    opening = next((cut[at + 1] for at in range(len(cut) - 1) if cut[at].ends_unit), cut[0])
+    first = split_punctuation(opening.text)[1]
     if opens_sentence and first[:1].isupper() and core.islower():
         core = core[0].upper() + core[1:]
     elif not opens_sentence and first.islower() and core == first.capitalize():

@@ -208,6 +208,8 @@ class Unit:
             return "repairs cannot cross: one must lie wholly inside the other's reparandum or repair"
         if len({(start, end) for start, _, end in self.repairs if _ < end}) < sum(b < c for _, b, c in self.repairs):
             return "two repairs cannot have the same brackets"
+        if len(set(self.fillers)) < len(self.fillers):
+            return "the same filler cannot be marked twice"
         if not _nested([(start, end) for start, end, _ in self.fillers]):
             return "fillers cannot cross each other"
         return None

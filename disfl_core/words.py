@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 _APOSTROPHES = str.maketrans("’‘ʼ`´‐‑", "'''''--")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -62,3 +65,10 @@ def spoken_indexes(words: tuple[str, ...]) -> list[int]:
         if index >= skip_to and plain_form(word):
             spoken.append(index)
     return spoken
+
+
+def main_script(words: Iterable[str]) -> str | None:
+    """The script of most letters near the start of a text, by the first word of their Unicode names."""
+    letters = islice((letter for word in words for letter in word if letter.isalpha()), 20_000)
+    scripts = Counter(unicodedata.name(letter, "unknown").split()[0] for letter in letters)
+    return scripts.most_common(1)[0][0].title().replace("Cjk", "Chinese") if scripts else None

@@ -1,3 +1,82 @@
+"""Find the repairs in typed text or in files, with the models side by side."""
+
+from collections import Counter
+from functools import partial
+
 import streamlit as st
 
-st.title("detect")
+from disfl_core.drawing import LEGEND
+from disfl_core.errors import DisflError
+from disfl_core.formats.text import from_text
+from disfl_core.formats.verbatim import verbatim_notice
+from disfl_core.transcript import REPAIR_TYPES, Transcript
+from disfl_core.ui import state
+from disfl_core.ui.downloads import download_menu
+from disfl_core.ui.file_picker import file_picker
+from disfl_core.ui.messages import literal
+from disfl_core.ui.predictions import labelled
+from disfl_core.ui.side_by_side import page_of, rows_of, show_rows
+
+COMPARED_AT_FIRST = 3
+
+
+def typed_text() -> tuple[Transcript, object]:
+    state.kept_text_area("Text", state.sentence(), state.set_sentence, height=100)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Find repairs")
+        lines = st.checkbox(
+            "Each line is one unit", help="Otherwise the model finds the units, which are roughly clauses"
+        )
+    transcript = from_text(state.sentence(), lines=lines)
+    if not transcript.units:
+        raise DisflError("The text is empty. Type or paste what someone said.")
+    return transcript, (state.sentence(), lines)
+
+
+def opened_file() -> tuple[Transcript, object]:
+    corpus = file_picker()
+    if corpus is None:
+        st.stop()
+    names = [transcript.name for transcript in corpus.transcripts]
+    chosen = st.selectbox("Document", range(len(names)), format_func=names.__getitem__) if len(names) > 1 else 0
+    return corpus.transcripts[chosen], (corpus.key, names[chosen], chosen)
+
+
+def summary(transcript: Transcript) -> str:
+    types = Counter(repair_type for unit in transcript.units for repair_type in unit.repair_types)
+    found = ", ".join(f"{types[name]:,} {name}{'s' * (types[name] > 1)}" for name in REPAIR_TYPES if types[name])
+    words = sum(len(unit.words) for unit in transcript.units)
+    return f"{found or 'no repairs'} in {words:,} word{'s' * (words > 1)}"
+
+
+st.title("Detect")
+st.caption("Find where speakers repeat, correct or restart what they are saying.")
+source, options = st.columns([2.2, 1], gap="large")
+with options:
+    model = state.model_picker()
+    others = [name for name in state.model_names() if name != model]
+    compared = st.pills(
+        "Compare with", others, selection_mode="multi", default=others[: COMPARED_AT_FIRST - 1], format_func=literal
+    )
+    drop_markers = st.checkbox("Clean out discourse markers too", help="Such as “well”, “you know” and “like”")
+with source:
+    kinds = ["Type or paste", "Open files"]
+    st.session_state["detect_source"] = st.segmented_control(
+        "Input",
+        kinds,
+        default=st.session_state.get("detect_source", kinds[0]),
+        key="detect_source_widget",
+        required=True,
+        label_visibility="collapsed",
+    )
+    given, key = typed_text() if st.session_state["detect_source"] == kinds[0] else opened_file()
+
+result = labelled(model, given, key)
+for notice in filter(None, [state.load_model(model).notice(given), verbatim_notice(given)]):
+    st.warning(literal(notice))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(f"**{literal(model)}** finds {summary(result)}.", width="stretch")
+    st.html(LEGEND, width="content")
+    download_menu(result, "Download", drop_markers)
+rows = page_of(rows_of(result, whole_turns=not given.segmented), key)
+show_rows(rows, given, [model, *compared], partial(labelled, transcript=given, key=key), drop_markers)

@@ -18,6 +18,8 @@ COMMANDS = {
     "agreement": "measure agreement between annotators",
     "export": "write a workspace document or project as .dff",
     "train": "train a model",
+    "tune": "search for a model's best settings",
+    "corpus": "fetch, register and list corpora",
 }
 
 

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
@@ -67,5 +66,5 @@ def run(options: Namespace) -> None:
         ]
     )
     request = Request(options.model, options.output, overrides, options.seed, options.start, command)
-    card = train(request, data, lambda row: print(f"epoch {row['epoch']}: dev F1 {row['f1']:.1f}", file=sys.stderr))
+    card = train(request, data)
     print(f"{options.output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}")

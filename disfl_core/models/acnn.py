@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from disfl_core.models.base import Embeddings
+from disfl_core.models.base import CorrelationShare, Embeddings
 from disfl_core.models.card import Card
 from disfl_core.models.filler_tags import FILLER_TAGS
 from disfl_core.models.tensors import load_weights, padded
@@ -26,14 +26,18 @@ COMPARISONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 @dataclass(frozen=True)
 class AcnnSettings:
-    """The defaults are Table 1 of the paper. `contexts` gives each layer's kernel sizes as words (left, right)."""
+    """The sizes and `dropout` are Table 1 of the paper."""
 
     embedding_size: int = 290
     kernels: int = 120
     contexts: Sequence[Sequence[Sequence[int]]] = (((5, 6), (3, 3)), ((4, 5), (2, 3)), ((3, 4), (2, 2)))
+    """For each layer, its kernel sizes as words to the (left, right)."""
     comparison: str = "hadamard"
     """A key of `COMPARISONS`, or "none" for a plain convolutional network."""
     dropout: float = 0.47
+    hidden_dropout: float = 0.15
+    pretrained_start: bool = True
+    """Whether the embeddings start from pretrained vectors. The paper starts them at random."""
 
 
 class Convolution(nn.Module):
@@ -101,6 +105,7 @@ class AcnnNetwork(nn.Module):
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size)
         nn.init.uniform_(self.embedding.weight, -0.2, 0.2)
         self.dropout = nn.Dropout(settings.dropout)
+        self.hidden_dropout = nn.Dropout(settings.hidden_dropout)
         self.layers = nn.ModuleList()
         size = settings.embedding_size
         for depth, contexts in enumerate(settings.contexts):
@@ -117,18 +122,19 @@ class AcnnNetwork(nn.Module):
         self.edited = nn.Linear(size, 2)
         self.filler = nn.Linear(size, len(FILLER_TAGS))
 
-    def forward(self, words: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, words: Tensor, correlate: bool = True) -> tuple[Tensor, Tensor]:
         """From word numbers (batch, n) to logits for edited (batch, n, 2) and for the filler tag."""
         present = words.ne(PADDING).unsqueeze(-1)
         x = self.dropout(self.embedding(words)) * present
         if torch.is_autocast_enabled(x.device.type):
             x = x.bfloat16()
         for layer in self.layers:
-            x = torch.cat([operator(x) for operator in layer.children()], -1).relu() * present
+            outputs = [operator(x) if correlate else Convolution.forward(operator, x) for operator in layer.children()]
+            x = self.hidden_dropout(torch.cat(outputs, -1).relu()) * present
         return self.edited(x), self.filler(x)
 
 
-class Acnn(WordModel):
+class Cnn(WordModel):
     def __init__(self, card: Card, vocabulary: Vocabulary) -> None:
         super().__init__(card)
         self.vocabulary = vocabulary
@@ -147,7 +153,22 @@ class Acnn(WordModel):
         return Embeddings(indexes, vectors, [form not in self.vocabulary for form in forms])
 
 
-def load(folder: Path, card: Card) -> Acnn:
-    model = Acnn(card, Vocabulary.load(folder))
+class Acnn(Cnn):
+    @torch.inference_mode()
+    def correlation_share(self, words: tuple[str, ...]) -> CorrelationShare:
+        indexes, forms = heard_forms(words)
+        numbers = padded([self.vocabulary.encode(forms)], self.network, width=1)
+        whole, without = (
+            self.network(numbers, correlate)[0][0, : len(forms)].diff()[:, 0].numpy() for correlate in (True, False)
+        )
+        return CorrelationShare(indexes, whole, without)
+
+
+def build(card: Card, vocabulary: Vocabulary) -> Cnn:
+    return (Cnn if card.settings["comparison"] == "none" else Acnn)(card, vocabulary)
+
+
+def load(folder: Path, card: Card) -> Cnn:
+    model = build(card, Vocabulary.load(folder))
     load_weights(model.network, folder)
     return model

@@ -1,8 +1,9 @@
 """The one model interface, and what a model may offer to show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,6 +12,9 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.text import from_text
 from disfl_core.models.card import Card
 from disfl_core.transcript import Filler, Repair, Transcript, Unit
+from disfl_core.words import main_script
+
+_STEP_WORDS = 3000
 
 
 class Model(ABC):
@@ -37,6 +41,16 @@ class Model(ABC):
         """Annotate a transcript, finding its units first if nobody has."""
         return self.label_all([transcript])[0]
 
+    def label_in_steps(self, transcript: Transcript, report: Callable[[float], object]) -> Transcript:
+        """The same as `label`, reporting the share that is done."""
+        total = sum(len(unit.words) for unit in transcript.units)
+        ends = accumulate(len(unit.words) for unit in transcript.units)
+        units: list[Unit] = []
+        for step, group in groupby(zip(ends, transcript.units, strict=True), key=lambda pair: pair[0] // _STEP_WORDS):
+            report(step * _STEP_WORDS / total)
+            units += self.label(replace(transcript, units=tuple(unit for _, unit in group))).units
+        return replace(transcript.with_units(units), problems=())
+
     def label_all(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         """The same as `label` on each, and faster, since short documents fill batches together."""
         annotated = iter(self.annotate([unit for one in transcripts if one.segmented for unit in one.units]))
@@ -51,9 +65,20 @@ class Model(ABC):
             labelled.append(replace(transcript.with_units(units), problems=()))
         return labelled
 
+    def notice(self, transcript: Transcript) -> str | None:
+        """A warning if the text is in a script that this model was not trained on, where silence would mean nothing."""
+        known = self.card.data.get("script", "Latin")
+        script = main_script(word for unit in transcript.units for word in unit.words)
+        if script in (known, None):
+            return None
+        return (
+            f"{self.name} was trained on {known} script and this text is in {script}. It cannot judge this text, "
+            "so finding no repairs does not mean that there are none. Train a model on this language with disfl train."
+        )
+
     def detect(self, text: str, lines: bool = False) -> Transcript:
         """Find the repairs in plain text. With `lines`, each non-empty line is exactly one unit."""
-        transcript = replace(from_text(text), segmented=lines)
+        transcript = from_text(text, lines=lines)
         if not transcript.units:
             raise DisflError("the text is empty")
         return self.label(transcript)
@@ -144,3 +169,11 @@ class CorrelationShare:
 @runtime_checkable
 class ShowsCorrelation(Protocol):
     def correlation_share(self, words: tuple[str, ...]) -> CorrelationShare: ...
+
+
+@runtime_checkable
+class Searches(Protocol):
+    beam: int
+
+    def alternatives(self, unit: Unit, count: int) -> list[tuple[float, Unit]]:
+        """The likeliest readings of a unit with their probabilities, the best first."""

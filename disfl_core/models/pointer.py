@@ -1,28 +1,32 @@
 """The pointer network as a model: its input, and decoding."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from disfl_core.models.base import Embeddings, PointerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.copy_features import copy_features
 from disfl_core.models.pointer_network import Encoding, PointerInput, PointerNetwork, PointerSettings
+from disfl_core.models.pointer_search import search
 from disfl_core.models.pos_tagger import PosTagger
 from disfl_core.models.tensors import load_weights, padded
 from disfl_core.models.vocabulary import Vocabulary
-from disfl_core.models.word_model import Forms, WordModel, heard_forms
+from disfl_core.models.word_model import Forms, WordModel, heard_forms, with_labels
+from disfl_core.transcript import Unit
 
 TOKENIZER_FILE = "tokenizer.json"
 _PIECES = 3
 
 
 class Pointer(WordModel):
+    beam = 1
+
     def __init__(self, card: Card, vocabulary: Vocabulary, tokenizer: Tokenizer, tagger: PosTagger) -> None:
         super().__init__(card)
         self.vocabulary, self.tokenizer, self.tagger = vocabulary, tokenizer, tagger
@@ -50,23 +54,11 @@ class Pointer(WordModel):
     def encode(self, batch: Sequence[Forms]) -> Encoding:
         return self.network.encode(self.inputs(batch, self.tagger.tag(batch)))
 
-    def _decode(self, encoding: Encoding) -> tuple[Tensor, Tensor]:
-        """Greedily: the position chosen at each step (batch, steps), and that step's attention over its window."""
-        last = torch.full_like(encoding.lengths, -1)
-        state = None
-        chosen, attention = [], []
-        while (last < encoding.lengths).any():
-            scores, state = self.network.point(encoding, last[:, None], state)
-            last = torch.minimum(last + 1 + scores[:, 0].argmax(-1), encoding.lengths)
-            chosen.append(last)
-            attention.append(scores[:, 0].exp())
-        return torch.stack(chosen, 1), torch.stack(attention, 1)
-
     @torch.inference_mode()
     def predict(self, batch: list[Forms]) -> np.ndarray:
         """A word's probability is the attention mass beyond it, at the step that keeps or skips it."""
         encoding = self.encode(batch)
-        chosen, attention = self._decode(encoding)
+        chosen, attention, _ = (tensor[:, 0].contiguous() for tensor in search(self.network, encoding, self.beam))
         positions = torch.arange(encoding.keys.shape[1], device=chosen.device).repeat(len(batch), 1)
         step = torch.searchsorted(chosen, positions).clamp(max=chosen.shape[1] - 1)
         window_start = torch.nn.functional.pad(chosen + 1, (1, 0)).gather(1, step)
@@ -80,11 +72,31 @@ class Pointer(WordModel):
         indexes, forms = heard_forms(words)
         if not forms:
             return PointerTrace([], np.ones((1, 1)), [0])
-        chosen, attention = (tensor[0].numpy() for tensor in self._decode(self.encode([forms])))
+        chosen, attention, _ = (
+            tensor[0, 0].numpy() for tensor in search(self.network, self.encode([forms]), self.beam)
+        )
+        chosen = chosen[: chosen.searchsorted(len(forms)) + 1]
         rows = np.full((len(chosen), len(forms) + 1), np.nan)
-        for row, start, weights in zip(rows, [0, *chosen[:-1] + 1], attention, strict=True):
+        for row, start, weights in zip(rows, [0, *chosen[:-1] + 1], attention, strict=False):
             row[start : start + len(weights)] = weights[: len(row) - start]
         return PointerTrace(indexes, rows, chosen.tolist())
+
+    @torch.inference_mode()
+    def alternatives(self, unit: Unit, count: int) -> list[tuple[float, Unit]]:
+        indexes, forms = heard_forms(unit.words)
+        if not forms:
+            return [(1.0, unit.annotated())]
+        encoding = self.encode([forms])
+        tags = self.network.filler(encoding.states)[0, :-1].argmax(-1).tolist()
+        chosen, _, scores = (tensor[0].tolist() for tensor in search(self.network, encoding, 4 * count))
+        readings = []
+        for kept, score in zip(chosen[:count], scores, strict=False):
+            if score > -np.inf:
+                edited = [at not in kept for at in range(len(forms))]
+                readings.append(
+                    (float(np.exp(score)), replace(with_labels(unit, indexes, edited, edited, tags), probability=None))
+                )
+        return readings
 
     @torch.inference_mode()
     def embeddings(self, words: tuple[str, ...]) -> Embeddings:

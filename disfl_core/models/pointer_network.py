@@ -20,7 +20,7 @@ class PointerSettings:
     hidden_size: int = 160
     layers: int = 2
     window: int = 40
-    dropout: float = 0.3
+    dropout: float = 0.35
     copy_features: bool = True
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pycrfsuite
+from disfl_core.models.crfsuite import opened
 
 TAGGER_FILE = "tagger.crfsuite"
 
@@ -29,16 +29,11 @@ def tagger_features(forms: Sequence[str]) -> list[list[str]]:
 class PosTagger:
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.numbers = {tag: number for number, tag in enumerate(self._open().labels(), 1)}
-
-    def _open(self) -> pycrfsuite.Tagger:
-        tagger = pycrfsuite.Tagger()
-        tagger.open_inmemory(self.data)
-        return tagger
+        self.numbers = {tag: number for number, tag in enumerate(opened(data).labels(), 1)}
 
     def tag(self, batch: Sequence[Sequence[str]]) -> list[list[int]]:
         """Tag numbers, from 1."""
-        tagger = self._open()  # a CRFsuite tagger holds state, and the app's threads share this object
+        tagger = opened(self.data)
         return [[self.numbers[tag] for tag in tagger.tag(tagger_features(forms))] for forms in batch]
 
     def save(self, folder: Path) -> None:

@@ -100,7 +100,7 @@ class BundledTransformer(Transformer):
         import torch
 
         indexes, heard = heard_words(words)
-        given = self.encoder([heard[:WINDOW] or ("a",)], [False])
+        given = self.encoder([heard[:WINDOW] or ("a",)], [True])
         with torch.inference_mode():
             states, attention = (
                 torch.cat(part).numpy() for part in self.network.encode(*map(torch.from_numpy, given[:4]))

@@ -23,6 +23,14 @@ def heard_forms(words: tuple[str, ...]) -> tuple[list[int], Forms]:
     return indexes, tuple(plain_form(words[index]) for index in indexes)
 
 
+def with_labels(
+    unit: Unit, heard: list[int], probability: Sequence[float], edited: Sequence[bool], tags: list[int]
+) -> Unit:
+    """The unit under per-word labels for the words that were heard."""
+    spoken = unit.annotated().keeping(heard).annotated((), fillers_from_tags(tags))
+    return widen(unit, heard, replace(bracketed(spoken, edited), probability=tuple(probability)))
+
+
 class WordModel(Model):
     @abstractmethod
     def predict(self, batch: list[Forms]) -> Iterable[np.ndarray]:
@@ -34,8 +42,7 @@ class WordModel(Model):
         annotated = []
         for unit, (indexes, forms) in zip(units, heard, strict=True):
             probability, edited, tags = (next(rows) if forms else np.zeros((0, 3))).T.tolist()
-            spoken = unit.annotated((), ()).keeping(indexes).annotated((), fillers_from_tags(list(map(int, tags))))
-            annotated.append(widen(unit, indexes, replace(bracketed(spoken, edited), probability=tuple(probability))))
+            annotated.append(with_labels(unit, indexes, probability, edited, list(map(int, tags))))
         return annotated
 
     def divide(self, passages: Sequence[Unit]) -> list[Unit]:

@@ -1,8 +1,9 @@
 """The one training loop. It can be stopped at any time and goes on from its last finished epoch."""
 
 import shutil
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
 from random import Random
@@ -12,24 +13,58 @@ from tqdm import tqdm
 
 from disfl_core.models.windows import batches_by_length
 from disfl_core.paths import write_whole
-from disfl_core.training.recipe import Recipe, Schedule, mixed_precision
+from disfl_core.training.recipe import GradientRecipe, Recipe, Schedule, SolvedRecipe, mixed_precision
 from disfl_core.transcript import Transcript
 
 _GRADIENT_LIMIT = 1.0
+
+
+class Watcher:
+    """Told how a run is going. To stop the run, raise from either method."""
+
+    def progress(self, done: float) -> None:
+        """The share of the whole run that is done."""
+
+    def epoch(self, row: dict[str, float]) -> None:
+        tqdm.write(f"epoch {row['epoch']}: dev F1 {row['f1']:.1f}", file=sys.stderr)
 
 
 def state_file(output: Path) -> Path:
     return output.with_name(f"{output.name}.resume")
 
 
-def fit(
-    recipe: Recipe,
-    schedule: Schedule,
-    dev: Sequence[Transcript],
-    output: Path,
-    after_epoch: Callable[[dict[str, float]], None] = lambda row: None,
-) -> None:
+def fit(recipe: Recipe, schedule: Schedule, dev: Sequence[Transcript], output: Path, watcher: Watcher) -> None:
     """Train, keeping in `output` the checkpoint of the epoch with the best dev F1."""
+    card = recipe.model.card
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=card.name, total=1.0, bar_format=layout, mininterval=1, smoothing=0.01) as bar:
+
+        def report(done: float) -> None:
+            bar.update(min(done, 1) - bar.n)
+            watcher.progress(done)
+
+        began = time.monotonic()
+        for row in (
+            _solved(recipe, report) if isinstance(recipe, SolvedRecipe) else _epochs(recipe, schedule, output, report)
+        ):
+            row = {"epoch": len(card.curve) + 1, **row, **recipe.validate(dev), "seconds": time.monotonic() - began}
+            card.curve.append({name: round(value, 4) for name, value in row.items()})
+            if card.curve[-1]["f1"] >= max(earlier["f1"] for earlier in card.curve):
+                _publish(recipe, output)
+            watcher.epoch(card.curve[-1])
+            began = time.monotonic()
+
+
+def _solved(recipe: SolvedRecipe, report: Callable[[float], None]) -> Iterator[dict[str, float]]:
+    recipe.solve(report)
+    yield {}
+
+
+def _epochs(
+    recipe: Recipe, schedule: Schedule, output: Path, report: Callable[[float], None]
+) -> Iterator[dict[str, float]]:
+    """Yields after each epoch, and saves its state once the caller has scored that epoch."""
+    assert isinstance(recipe, GradientRecipe)
     card, network = recipe.model.card, recipe.network
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device)
@@ -43,12 +78,11 @@ def fit(
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     if state_file(output).exists():
         state = torch.load(state_file(output), weights_only=True, map_location=device)
-        network.load_state_dict(state["network"])
+        network.load_state_dict(state["network"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
         card.curve = state["curve"]
 
     for epoch in range(len(card.curve), schedule.epochs):
-        began = time.monotonic()
         random = Random(f"{card.seed}/{epoch}")
         torch.manual_seed(random.getrandbits(32))
         examples = recipe.examples(random)
@@ -57,13 +91,10 @@ def fit(
         random.shuffle(batches)
         network.train()
         total = 0.0
-        bar = tqdm(
-            batches, f"{card.name} epoch {epoch + 1}/{schedule.epochs}", unit="batch", mininterval=1, leave=False
-        )
-        for step, batch in enumerate(bar):
-            progress = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
+        for step, batch in enumerate(batches):
+            done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * min(progress / schedule.warmup, (1 - progress) / (1 - schedule.warmup))
+                group["lr"] = peak * min(done / schedule.warmup, (1 - done) / (1 - schedule.warmup))
             with mixed_precision(device):
                 loss = recipe.loss([examples[index][1] for index in batch], random) / schedule.batch_words
             loss.backward()
@@ -71,20 +102,13 @@ def fit(
             optimizer.step()
             optimizer.zero_grad()
             total += loss.item()
+            report(done)
         network.eval()
-        row = {
-            "epoch": epoch + 1,
-            "loss": total / len(batches),
-            **recipe.validate(dev),
-            "seconds": time.monotonic() - began,
-        }
-        card.curve.append({name: round(value, 4) for name, value in row.items()})
-        if card.curve[-1]["f1"] >= max(earlier["f1"] for earlier in card.curve):
-            _publish(recipe, output)
+        yield {"loss": total / len(batches)}
+        trained = {name: value.detach() for name, value in network.named_parameters() if value.requires_grad}
         buffer = BytesIO()
-        torch.save({"network": network.state_dict(), "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer)
+        torch.save({"network": trained, "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer)
         write_whole(state_file(output), buffer.getvalue())
-        after_epoch(card.curve[-1])
 
 
 def _publish(recipe: Recipe, output: Path) -> None:

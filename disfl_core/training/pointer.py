@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,23 +17,16 @@ from disfl_core.models.tensors import padded, save_weights
 from disfl_core.models.word_model import Forms
 from disfl_core.training.data import TrainingData
 from disfl_core.training.pos_tagger import tagger_for
-from disfl_core.training.pretrained import pretrained_encoder
-from disfl_core.training.recipe import IGNORED, Recipe, Schedule, tag_loss
+from disfl_core.training.pretrained import piece_vectors
+from disfl_core.training.recipe import IGNORED, GradientRecipe, Schedule, tag_loss
 from disfl_core.training.word_examples import WordExample, WordExamples
 from disfl_core.transcript import Transcript
 
-_FIXED_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
 _AUXILIARY_WEIGHT = 0.3
 
 
-def _principal_components(table: Tensor, size: int) -> Tensor:
-    centred = table - table.mean(0)
-    reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:size].T
-    return 0.5 * reduced / reduced.std(0)
-
-
-class PointerRecipe(Recipe[WordExample]):
-    default_schedule = Schedule(epochs=9, learning_rate=2e-3, batch_words=800, weight_decay=0.1)
+class PointerRecipe(GradientRecipe[WordExample]):
+    default_schedule = Schedule(epochs=8, learning_rate=2.5e-3, batch_words=800, weight_decay=0.25, fluent_share=0.4)
     default_settings = asdict(PointerSettings())
     description = "Pointer network (Wang, Che and Liu 2016)"
     model: pointer.Pointer
@@ -45,12 +37,11 @@ class PointerRecipe(Recipe[WordExample]):
         if start:
             self.model = pointer.load(start, card)
         else:
-            encoder, tokenizer = pretrained_encoder(_FIXED_EMBEDDINGS)
+            table, tokenizer = piece_vectors(card.settings["fixed_size"])
             self.model = pointer.Pointer(
                 card, self.words.vocabulary(), tokenizer, tagger_for(data.extras.get("tagged"))
             )
-            table = encoder.get_input_embeddings().weight.detach()
-            self.model.network.fixed.copy_(_principal_components(table, card.settings["fixed_size"]))
+            self.model.network.fixed.copy_(0.5 * table)
         self.network = self.model.network
 
     def examples(self, random: Random) -> list[tuple[int, WordExample]]:

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import pycrfsuite
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import decode
 from disfl_core.models import checkpoint_folder
-from disfl_core.models.pos_tagger import TAGGER_FILE, PosTagger, tagger_features
+from disfl_core.models.pos_tagger import PosTagger, tagger_features
+from disfl_core.training.crfsuite import fitted
 from disfl_core.words import plain_form
 
 _CLITIC = re.compile(r"n't|'(?:s|m|d|re|ve|ll)", re.IGNORECASE)
@@ -37,9 +35,5 @@ def tagger_for(tagged: Path | None) -> PosTagger:
     sentences = list(_sentences(decode(tagged.read_bytes(), str(tagged))[0]))
     if not sentences:
         raise DisflError(f"{tagged}: there are no word/TAG tokens in it")
-    trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.03, "c2": 0.01, "max_iterations": 50}, verbose=False)
-    for sentence in sentences:
-        trainer.append(tagger_features([form for form, _ in sentence]), [tag for _, tag in sentence])
-    with TemporaryDirectory() as folder:
-        trainer.train(str(Path(folder, TAGGER_FILE)))
-        return PosTagger.load(Path(folder))
+    pairs = ((tagger_features([form for form, _ in words]), [tag for _, tag in words]) for words in sentences)
+    return PosTagger(fitted(pairs, 0.03, 0.01, 50))

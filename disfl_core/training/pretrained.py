@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 from disfl_core.errors import DisflError
 from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
 
+_WORD_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
 _LAYER_PARTS = {
     "query_key_value": ("attention.self.query", "attention.self.key", "attention.self.value"),
     "attended": ("attention.output.dense",),
@@ -31,6 +32,15 @@ def pretrained_encoder(name: str) -> tuple[Any, Tokenizer]:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return encoder, tokenizer
+
+
+def piece_vectors(size: int) -> tuple[torch.Tensor, Tokenizer]:
+    """A pretrained table of word pieces, reduced to its first principal components, each with variance 1."""
+    encoder, tokenizer = pretrained_encoder(_WORD_VECTORS)
+    table = encoder.get_input_embeddings().weight.detach()
+    centred = table - table.mean(0)
+    reduced = centred @ torch.linalg.svd(centred, full_matrices=False).Vh[:size].T
+    return reduced / reduced.std(0), tokenizer
 
 
 def pretrained_network(settings: TransformerSettings) -> tuple[TransformerNetwork, Tokenizer, TransformerSettings]:

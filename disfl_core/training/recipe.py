@@ -1,8 +1,8 @@
 """What the training loop needs from a model, and what it gives it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
@@ -14,9 +14,12 @@ from torch.nn import functional
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.thresholds import best_threshold, labels_and_probabilities
 from disfl_core.models.base import Model
+from disfl_core.models.card import Card
+from disfl_core.training.data import TrainingData
 from disfl_core.transcript import Transcript
 
 Example = TypeVar("Example")
+_SMALL_CORPUS = 100_000
 IGNORED = -100  # the target that torch's losses skip
 
 
@@ -40,14 +43,53 @@ class Schedule:
     fluent_share: float = 0.5
     """The share of the units without a repair that each epoch draws. They are most of the data and teach least."""
 
+    def fitted_to(self, words: int, from_checkpoint: bool) -> "Schedule":
+        """The defaults suit Switchboard. A small corpus needs all its units, smaller batches and more epochs."""
+        schedule = replace(self, learning_rate=self.learning_rate / 3) if from_checkpoint else self
+        if words >= _SMALL_CORPUS:
+            return schedule
+        epochs = self.epochs if from_checkpoint else round(self.epochs * 1.5)
+        return replace(
+            schedule,
+            epochs=epochs,
+            batch_words=256,
+            fluent_share=1.0,
+            warmup=0.1,
+            learning_rate=schedule.learning_rate / 2,
+        )
 
-class Recipe(ABC, Generic[Example]):
-    """Built as ``Recipe(card, data, schedule, start)``, where `start` is a checkpoint to go on from, or None."""
 
+class Recipe(ABC):
     default_schedule: ClassVar[Schedule]
     default_settings: ClassVar[dict[str, Any]]
     description: ClassVar[str]
     model: Model
+
+    @abstractmethod
+    def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:
+        """`start` is a checkpoint to go on from."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write the checkpoint's files, except the card."""
+
+    def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
+        """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
+        protocol = PROTOCOLS["words"]
+        predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
+        self.model.card.decision["threshold"], f1 = best_threshold(*labels_and_probabilities(dev, predicted, protocol))
+        return {"f1": f1}
+
+
+class SolvedRecipe(Recipe):
+    """For a model whose library fits it in one call."""
+
+    @abstractmethod
+    def solve(self, report: Callable[[float], object]) -> None:
+        """Fit the model, reporting the share that is done."""
+
+
+class GradientRecipe(Recipe, Generic[Example]):
     network: nn.Module
 
     @abstractmethod
@@ -58,18 +100,7 @@ class Recipe(ABC, Generic[Example]):
     def loss(self, batch: list[Example], random: Random) -> Tensor:
         """Summed over the words of the batch."""
 
-    @abstractmethod
-    def save(self, folder: Path) -> None:
-        """Write the checkpoint's files, except the card."""
-
     def parameter_groups(self, schedule: Schedule) -> Iterable[dict[str, Any]]:
         trained = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         yield {"params": [parameter for parameter in trained if parameter.ndim > 1]}
         yield {"params": [parameter for parameter in trained if parameter.ndim <= 1], "weight_decay": 0.0}
-
-    def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
-        """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
-        protocol = PROTOCOLS["words"]
-        predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
-        self.model.card.decision["threshold"], f1 = best_threshold(*labels_and_probabilities(dev, predicted, protocol))
-        return {"f1": f1}

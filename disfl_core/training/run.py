@@ -1,7 +1,7 @@
 """From a request to train to a finished checkpoint."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +14,8 @@ from disfl_core.formats.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import fit, state_file
+from disfl_core.training.loop import Watcher, fit, state_file
+from disfl_core.words import main_script
 
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
@@ -34,20 +35,19 @@ class Request:
     command: str = ""
 
 
-def train(
-    request: Request, data: TrainingData, after_epoch: Callable[[dict[str, float]], None] = lambda row: None
-) -> Card:
+def train(request: Request, data: TrainingData, watcher: Watcher | None = None) -> Card:
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
     architecture = parent.architecture if parent else str(request.architecture)
     recipe_class = import_module(f"disfl_core.training.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
-    scheduled = asdict(recipe_class.default_schedule)
+    usual = recipe_class.default_schedule.fitted_to(sum(len(unit.words) for unit in data.units), bool(start))
+    scheduled = asdict(usual)
     if unknown := request.overrides.keys() - settings.keys() - scheduled.keys():
         raise DisflError(f"there is no setting {min(unknown)!r}; choose from {', '.join([*scheduled, *settings])}")
     for name, value in request.overrides.items():
         _check_value(name, value, (scheduled | settings)[name])
-    schedule = replace(recipe_class.default_schedule, **{k: v for k, v in request.overrides.items() if k in scheduled})
+    schedule = replace(usual, **{k: v for k, v in request.overrides.items() if k in scheduled})
     documents = [transcript.name for transcript in data.train]
     on_switchboard = any(map(call_number, documents))
     card = Card(
@@ -60,6 +60,7 @@ def train(
         seed=request.seed,
         data={
             "schedule": asdict(schedule),
+            "script": main_script(word for unit in data.units for word in unit.words),
             "sources": [
                 *(parent.data.get("sources", []) if parent else []),
                 f"{len(documents):,} {'Switchboard calls' if on_switchboard else 'documents'}: "
@@ -71,11 +72,11 @@ def train(
     torch.manual_seed(request.seed)
     recipe = recipe_class(card, data, schedule, start)
     _check_output(request.output, card)
-    fit(recipe, schedule, data.dev, request.output, after_epoch)
+    fit(recipe, schedule, data.dev, request.output, watcher or Watcher())
     best = Card.read(request.output)
     best.curve = card.curve
     best.write(request.output)
-    state_file(request.output).unlink()
+    state_file(request.output).unlink(missing_ok=True)
     return best
 
 

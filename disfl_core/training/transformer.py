@@ -25,7 +25,7 @@ from disfl_core.models.transformer_network import TransformerNetwork, Transforme
 from disfl_core.training.data import TrainingData
 from disfl_core.training.passages import Conversations, Passage
 from disfl_core.training.pretrained import pretrained_network
-from disfl_core.training.recipe import IGNORED, Recipe, Schedule, mixed_precision, tag_loss
+from disfl_core.training.recipe import IGNORED, GradientRecipe, Schedule, mixed_precision, tag_loss
 from disfl_core.training.written_text import WrittenText
 from disfl_core.transcript import Transcript, join_units
 from disfl_core.words import plain_form
@@ -74,8 +74,8 @@ def targets(passage: Passage) -> dict[str, list[int]]:
     }
 
 
-class TransformerRecipe(Recipe[Passage]):
-    default_schedule = Schedule(epochs=8, learning_rate=2e-4, batch_words=1400, warmup=0.03, fluent_share=0.25)
+class TransformerRecipe(GradientRecipe[Passage]):
+    default_schedule = Schedule(epochs=7, learning_rate=2e-4, batch_words=1400, warmup=0.03, fluent_share=0.25)
     default_settings = asdict(TransformerSettings())
     description = "Fine-tuned encoder that predicts repairs, fillers and unit boundaries"
     model: Transformer

@@ -14,7 +14,8 @@ from disfl_core.transcript import Unit
 _MOST_WORDS = 12_000
 _PARTIAL_WORDS_KEPT = 0.3
 _LONE_WORDS_KEPT = 0.1
-_FORGETTING = 1.0
+_FORGETTING = 2.0
+_ALWAYS_FORGOTTEN = 0.04
 
 
 class WordExample(NamedTuple):
@@ -60,4 +61,5 @@ class WordExamples:
     def forgotten(self, batch: Sequence[WordExample], random: Random) -> set[str]:
         """Words to treat as unknown in this batch, the rarer the likelier, so that the unknown vectors are trained."""
         forms = dict.fromkeys(form for example in batch for form in example.forms)
-        return {form for form in forms if random.random() * (_FORGETTING + self.counts[form]) < _FORGETTING}
+        chances = (_ALWAYS_FORGOTTEN + _FORGETTING / (_FORGETTING + self.counts[form]) for form in forms)
+        return {form for form, chance in zip(forms, chances, strict=True) if random.random() < chance}

@@ -1,5 +1,6 @@
 """The model, sentence and corpus that the pages share, and the jumps between pages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from disfl_core import models
 from disfl_core.models.base import Model
+from disfl_core.models.card import CARD_FILE
 from disfl_core.paths import APP_ROOT
 from disfl_core.transcript import Transcript, Unit
 
@@ -17,17 +19,24 @@ def page_path(name: str) -> Path:
     return APP_ROOT / "pages" / f"{name}.py"
 
 
-@st.cache_resource(show_spinner="Loading the model…")
 def load_model(name: str) -> Model:
+    # A model of the workspace may be trained further, or deleted and made anew under the same name.
+    return _loaded(name, (models.checkpoint_folder(name) / CARD_FILE).stat().st_mtime_ns)
+
+
+@st.cache_resource(show_spinner="Loading the model…", max_entries=12)
+def _loaded(name: str, version: int) -> Model:
     return models.load(name)
 
 
 def model_names() -> list[str]:
-    return models.bundled_models()
+    return models.available_models()
 
 
 def chosen_model() -> str:
-    return st.session_state.setdefault("model", model_names()[0])
+    if st.session_state.get("model") not in (names := model_names()):
+        st.session_state["model"] = names[0]
+    return st.session_state["model"]
 
 
 def model_picker(label: str = "Model") -> str:
@@ -47,10 +56,31 @@ def sentence() -> str:
 
 def set_sentence(text: str) -> None:
     st.session_state["sentence"] = text
+    st.session_state.pop("inspected", None)
+    st.session_state.pop("inspected_as_one_unit", None)
 
 
-def open_in_inspect(unit: Unit, model: str | None = None) -> None:
-    set_sentence(unit.text)
+def inspected() -> str:
+    return st.session_state.get("inspected", sentence())
+
+
+def set_inspected(text: str) -> None:
+    """An edit on Inspect reaches Detect too, unless Inspect was showing only a part of Detect's text."""
+    if inspected().split() == sentence().split():
+        st.session_state["sentence"] = text
+    st.session_state["inspected"] = text
+
+
+def kept_text_area(label: str, value: str, keep: Callable[[str], None], height: int) -> None:
+    key = f"{label}_widget"
+    st.session_state[key] = value
+    st.text_area(label, key=key, height=height, on_change=lambda: keep(st.session_state[key]))
+
+
+def open_in_inspect(unit: Unit, model: str | None = None, one_unit: bool = True) -> None:
+    """Inspect keeps its own copy, so that a longer text on Detect is still there afterwards."""
+    st.session_state["inspected"] = unit.text
+    st.session_state["inspected_as_one_unit"] = one_unit
     if model in model_names():
         st.session_state["model"] = model
     st.switch_page(page_path("inspect"))

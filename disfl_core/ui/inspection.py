@@ -1,0 +1,161 @@
+"""Inspect's panels. Each asks the model for a capability, and draws one unit, or a window of a long one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from disfl_core.charts.heatmaps import attention_heatmap, cosine_heatmap, pointer_heatmap
+from disfl_core.charts.word_axes import AxisWord
+from disfl_core.charts.word_bars import word_bars
+from disfl_core.drawing import unit_html
+from disfl_core.models.base import Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
+from disfl_core.models.influence import leave_one_out
+from disfl_core.transcript import Unit
+from disfl_core.ui import state
+from disfl_core.ui.messages import literal
+
+_ALTERNATIVES = 5
+
+
+@dataclass(frozen=True)
+class Subject:
+    model_name: str
+    unit: Unit
+    window: range
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.unit.words[self.window.start : self.window.stop]
+
+    def axis(self, indexes: list[int] | range) -> list[AxisWord]:
+        """For indexes into the window."""
+        edited = self.unit.edited
+        return [AxisWord(self.words[at], edited[self.window.start + at]) for at in indexes]
+
+
+def _draw(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"scale": 3}})
+
+
+def _able(capability: type, preferred: str) -> str | None:
+    """The chosen model if it has the capability, or else the first other one that does."""
+    return next(
+        (name for name in [preferred, *state.model_names()] if isinstance(state.load_model(name), capability)), None
+    )
+
+
+def embedding_panel(subject: Subject) -> None:
+    name = _able(ShowsEmbeddings, subject.model_name)
+    model = state.load_model(name) if name else None
+    if not isinstance(model, ShowsEmbeddings):
+        return
+    st.subheader("Word similarity", anchor=False)
+    st.caption(
+        f"Cosines between the embeddings of **{literal(name)}**. A repair that copies its reparandum shows as a strong "
+        "diagonal beside the main one. Edited words are struck out and their rows framed."
+    )
+    embeddings = model.embeddings(subject.words)
+    words = [
+        word._replace(unknown=flag)
+        for word, flag in zip(subject.axis(embeddings.indexes), embeddings.unknown, strict=True)
+    ]
+    _draw(cosine_heatmap(words, embeddings.vectors), "cosine")
+
+
+def pointer_panel(subject: Subject) -> None:
+    name = _able(ShowsPointer, subject.model_name)
+    model = state.load_model(name) if name else None
+    if not isinstance(model, ShowsPointer):
+        return
+    st.subheader("Pointer attention", anchor=False)
+    st.caption(
+        f"At each step **{literal(name)}** points at the next word to keep, within the shaded window ahead of it. "
+        "The words that it skips are the ones it calls edited."
+    )
+    context = range(max(0, subject.window.start - 100), subject.window.stop + 100)
+    words = subject.unit.words[context.start : context.stop]
+    trace = model.pointer_trace(words)
+    kept = set(trace.chosen)
+    axis = [AxisWord(words[index], at not in kept) for at, index in enumerate(trace.indexes)]
+    shown = [at for at, index in enumerate(trace.indexes) if index + context.start in subject.window]
+    _draw(pointer_heatmap(axis, trace.attention, trace.chosen, range(shown[0], shown[-1] + 1)), "pointer")
+
+
+def alternatives_panel(subject: Subject) -> None:
+    model = state.load_model(subject.model_name)
+    if not isinstance(model, Searches):
+        return
+    st.subheader("The likeliest readings", anchor=False)
+    st.caption("From beam search, with the probability of each whole reading.")
+    readings = model.alternatives(Unit.of(subject.words), _ALTERNATIVES)
+    st.html(
+        "".join(unit_html(replace(unit, speaker=f"{probability:.1%}"), speaker=True) for probability, unit in readings)
+    )
+
+
+@st.cache_data(max_entries=64, show_spinner="Leaving each word out…")
+def _influence(model_name: str, checkpoint: str, words: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+    return leave_one_out(state.load_model(model_name), words)
+
+
+def probability_panel(subject: Subject) -> None:
+    st.subheader("Probability of each word", anchor=False)
+    st.caption(f"How likely **{literal(subject.model_name)}** finds it that the word is part of a reparandum.")
+    values = np.array(subject.unit.probability)[subject.window]
+    _draw(word_bars(subject.axis(range(len(values))), {"edited": values}, "probability", (0, 1)), "probability")
+
+
+@st.fragment
+def influence_panel(subject: Subject) -> None:
+    st.subheader("Which words drove it", anchor=False)
+    st.caption(
+        "How far the chosen word's probability falls when each other word is left out. A bar below zero argued against."
+    )
+    whole, without = _influence(
+        subject.model_name, state.load_model(subject.model_name).card.checkpoint_hash, subject.words
+    )
+    target = st.selectbox(
+        "Decision on the word",
+        range(len(whole)),
+        int(whole.argmax()),
+        format_func=lambda at: f"{subject.window.start + at + 1}. {subject.words[at]} ({whole[at]:.0%})",
+    )
+    drops = np.nan_to_num(whole[target] - without[:, target])
+    _draw(word_bars(subject.axis(range(len(whole))), {"drop": drops}, "fall in probability"), "influence")
+
+
+def correlation_panel(subject: Subject) -> None:
+    model = state.load_model(subject.model_name)
+    if not isinstance(model, ShowsCorrelation):
+        return
+    st.subheader("The auto-correlation term's share", anchor=False)
+    st.caption("Each word's log odds of being edited, split into what that term adds and what remains without it.")
+    share = model.correlation_share(subject.words)
+    series = {"auto-correlation": share.log_odds - share.log_odds_without, "without it": share.log_odds_without}
+    _draw(word_bars(subject.axis(share.indexes), series, "log odds"), "correlation")
+
+
+@st.fragment
+def layers_panel(subject: Subject, side_by_side: bool) -> None:
+    model = state.load_model(subject.model_name)
+    if not isinstance(model, ShowsLayers):
+        return
+    st.subheader("Layer by layer", anchor=False)
+    trace = model.layer_trace(subject.words)
+    layers, heads = trace.attention.shape[:2]
+    left, right = st.columns(2, gap="large")
+    layer = left.select_slider("Layer", range(1, layers + 1), (layers + 1) // 2)
+    head = right.selectbox("Attention head", range(heads + 1), format_func=lambda at: str(at or "mean of all heads"))
+    words = subject.axis(trace.indexes)
+    left, right = st.columns(2, gap="large") if side_by_side else (st.container(), st.container())
+    with left:
+        st.caption("Cosines between the words' vectors after this layer, with the sentence's mean vector taken away.")
+        _draw(
+            cosine_heatmap(words, trace.states[layer] - trace.states[layer].mean(0) * (len(words) > 1)), "layer cosine"
+        )
+    with right:
+        st.caption("Where each row's word attends. What a row lacks of 1 goes to the start and end of the text.")
+        attention = trace.attention[layer - 1]
+        _draw(attention_heatmap(words, attention[head - 1] if head else attention.mean(0)), "layer attention")
