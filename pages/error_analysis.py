@@ -13,14 +13,14 @@ from disfl_core.ui.analysis.export_menu import export_menu
 from disfl_core.ui.analysis.panels import current_choices, panels_for
 from disfl_core.ui.analysis.sentence_list import sentence_list
 from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
-from disfl_core.ui.analysis.view import bound, one_of, read_url, view, write_url
+from disfl_core.ui.analysis.view import bound, one_of, read_url, url_moved, view, write_url
 from disfl_core.ui.messages import literal, show_error
 
 
 @st.fragment
 def workbench(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
     """A click in here reruns only this."""
-    if read_url():
+    if url_moved():
         st.rerun()
     choices, panels = current_choices(analysis), panels_for(analysis)
     tab = one_of(view().tab, panels)
@@ -59,7 +59,8 @@ st.html("""<style>
 div:has(> .st-key-analysis_export_corner) { position: absolute; top: -.35rem; right: 0; z-index: 2; width: auto; }
 .st-key-analysis_tabs [role=tablist] { margin-right: 7rem; }
 </style>""")
-if read_url():
+if url_moved():
+    read_url()
     st.session_state["analysis_link_lost"] = not inputs.restore()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Error analysis", anchor=False, width="stretch")

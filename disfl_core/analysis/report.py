@@ -81,7 +81,7 @@ def _examples(analysis: Analysis) -> Iterator[str]:
             if rows := listing.rows[:: max(len(listing.rows) // _EXAMPLES, 1)][:_EXAMPLES].tolist():
                 yield f"<h3>{escape(name)}: {kind}</h3>"
                 yield _paragraphs([f"{meaning.capitalize()}. {len(rows)} of {len(listing.rows):,}, evenly spaced."])
-                yield from (_paragraphs([grids.place(row)]) + grids.html(row) for row in rows)
+                yield from map(grids.html, rows)
 
 
 def report(analysis: Analysis, title: str, choices: Choices | None = None, progress: Progress = no_progress) -> str:

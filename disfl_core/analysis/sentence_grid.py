@@ -34,15 +34,16 @@ STYLE = """<style>
 .aligned .hit, .outcome-key .hit { background: #12a59445; }
 .aligned .miss, .outcome-key .miss { background: #e2a33655; }
 .aligned .alarm, .outcome-key .alarm { background: #e5484d50; }
+.aligned .place { grid-column: 1 / -1; font-size: .8rem; opacity: .6; }
 .aligned .differs { grid-column: 2; font-size: .8rem; opacity: .8; margin-top: .2rem; }
 </style>"""
 
 KEY = (
     '<div class="outcome-key"><span class="gold">edited in the gold</span><span class="hit">✓ hit</span>'
-    '<span class="miss">○ miss</span><span class="alarm">✕ false alarm</span>'
+    '<span class="miss">△ miss</span><span class="alarm">✕ false alarm</span>'
     "<span>Bold words are the ones counted. Numbers are probabilities in percent.</span></div>"
 )
-_OUTCOMES = {(True, True): ("hit", "✓"), (True, False): ("miss", "○"), (False, True): ("alarm", "✕")}
+_OUTCOMES = {(True, True): ("hit", "✓"), (True, False): ("miss", "△"), (False, True): ("alarm", "✕")}
 
 
 class SentenceGrids:
@@ -50,10 +51,10 @@ class SentenceGrids:
         self.listing, self.systems, self.gold = listing, systems, listing.system.gold
         self.flags = [flagged_at(system, listing.focus.threshold) for system in systems]
 
-    def place(self, row: int) -> str:
-        """The document, speaker and unit, as plain text."""
+    def _place(self, row: int) -> str:
         number = row - self.gold.document_starts[self.gold.document_of[row]] + 1
-        return f"{self.gold.transcript_of(row).name} · {self.gold.units[row].speaker} · unit {number}"
+        place = f"{self.gold.transcript_of(row).name} · {self.gold.units[row].speaker} · unit {number}"
+        return f'<div class="place">{escape(place)}</div>'
 
     def html(self, row: int) -> str:
         unit = self.gold.units[row]
@@ -81,9 +82,8 @@ class SentenceGrids:
         remarks = "".join(
             f'<div class="differs">{text}</div>' for text in [cut, *self._differences(first, stop)] if text
         )
-        return (
-            f'<div class="aligned">{self._names()}<div class="run" dir="auto">{"".join(columns)}</div>{remarks}</div>'
-        )
+        words = f'<div class="run" dir="auto">{"".join(columns)}</div>'
+        return f'<div class="aligned">{self._place(row)}{self._names()}{words}{remarks}</div>'
 
     def _names(self) -> str:
         names = "".join(

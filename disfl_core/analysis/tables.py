@@ -79,8 +79,8 @@ TABLES = {
     "compare": Table(
         "Paired differences in F1",
         lambda found, choices: found.compare(*choices.pair or ()),
-        "A paired bootstrap; p is two-sided and not adjusted for the number of tests. The last two columns count "
-        "sentences that one system gets wholly right, and in which the other errs on that type.",
+        "p is from a two-sided paired permutation test, and is not adjusted for the number of tests. The last two "
+        "columns count sentences that one system gets wholly right, and in which the other errs on that type.",
         "it needs two systems",
     ),
     "curve": Table("Precision against recall", lambda found, _: found.precision_recall(), needs=_PROBABILITIES),
@@ -178,6 +178,10 @@ def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
             for low, high, rare in zip(frame[ends[0]], frame[ends[1]], few, strict=True)
         ]
         frame.insert(list(frame).index("f1" if "f1" in frame else "difference") + 1, "interval", spans)
+    elif "little_support" in frame:
+        frame["slice"] = [
+            f"{name}{f' {FEW_MARK}' * few}" for name, few in frame[["slice", "little_support"]].to_numpy()
+        ]
     hidden = {*ends, "little_support", "resampled", "precision_low", "precision_high", "recall_low", "recall_high"}
     if "f1" in frame:
         hidden |= {"hits", "false_alarms", "misses", *(["by"] if "interval" in frame else [])}

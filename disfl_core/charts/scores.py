@@ -34,7 +34,13 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
     names = list(dict.fromkeys(frame[group]))
     crowded = len(names) > 7 or max(map(len, names), default=0) > 22
     axis = alt.Axis(
-        labelAngle=-40 if crowded else 0, labelLimit=160, labelOverlap=False, title=None, ticks=False, labelPadding=8
+        labelAngle=-40 if crowded else 0,
+        labelLimit=160,
+        labelOverlap=False,
+        title=None,
+        ticks=False,
+        labelFlush=False,
+        labelPadding=8,
     )
     return {"x": alt.X(f"{group}:N", sort=names, axis=axis), "xOffset": alt.XOffset("system:N", sort=list(systems))}
 
@@ -86,8 +92,13 @@ def confusion_grid(frame: pd.DataFrame) -> alt.LayerChart:
     cells = frame.melt(["system", "gold"], var_name="predicted", value_name="words")
     cells["share"] = (100 * cells["words"] / cells.groupby("gold")["words"].transform("sum").clip(lower=1)).round(1)
     base = alt.Chart(cells).encode(
-        x=alt.X("predicted:N", sort=classes, title="Predicted", axis=alt.Axis(labelAngle=0, orient="top", ticks=False)),
-        y=alt.Y("gold:N", sort=classes, title="Gold", axis=alt.Axis(ticks=False)),
+        x=alt.X(
+            "predicted:N",
+            sort=classes,
+            title="Predicted",
+            axis=alt.Axis(labelAngle=0, orient="top", ticks=False, labelFlush=False),
+        ),
+        y=alt.Y("gold:N", sort=classes, title="Gold", axis=alt.Axis(ticks=False, labelFlush=False)),
         tooltip=_tips(gold="Gold", predicted="Predicted", words="Words", share="% of the gold row"),
     )
     shade = alt.Color("share:Q", scale=alt.Scale(domain=[0, 100], range=["#eaf6f4", "#3dbbab"]), legend=None)
@@ -103,7 +114,7 @@ def difference_intervals(frame: pd.DataFrame) -> alt.LayerChart:
     pairs = frame["first"] + " − " + frame["second"]
     rows = frame.round(3).assign(row=frame["measure"] if pairs.nunique() == 1 else pairs + ", " + frame["measure"])
     base = alt.Chart(rows).encode(
-        y=alt.Y("row:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelLimit=320)),
+        y=alt.Y("row:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelFlush=False, labelLimit=320)),
         color=alt.condition("datum.p < 0.05", alt.value(COLOURS[0]), alt.value(_RULE_COLOUR)),
         tooltip=_tips(difference="Difference", low="95% from", high="95% to", p="p"),
     )

@@ -94,18 +94,30 @@ class PairedTest(NamedTuple):
     p: float
 
 
-def paired_test(rows: np.ndarray, samples: int = SAMPLES) -> PairedTest:
-    """The first system's F1 less the second's, from rows with three counts of each. Both get the same draws.
+def _swapped_totals(gaps: np.ndarray, samples: int) -> np.ndarray:
+    """Column sums of a random half of the rows."""
+    random = np.random.default_rng(_SEED)
+    gaps = gaps[gaps.any(axis=1)]
+    if len(gaps) <= _MOST_DRAWN_SINGLY:
+        return random.integers(2, size=(samples, len(gaps)), dtype=np.uint8) @ gaps.astype(np.float32)
+    distinct, times = np.unique(gaps, axis=0, return_counts=True)
+    return random.binomial(times, 0.5, (samples, len(times))) @ distinct
 
-    The two-sided p is twice the share of samples on the rarer side of zero, so it agrees with the interval.
+
+def paired_test(rows: np.ndarray, samples: int = SAMPLES) -> PairedTest:
+    """The first system's F1 less the second's, from rows with three counts of each.
+
+    The interval is a bootstrap's, with the same draws for both. The two-sided p comes from swapping the systems in a
+    random half of the rows, since a bootstrap would call three sentences that all favour one system significant.
     """
 
     def gaps(totals: np.ndarray) -> np.ndarray:
         (one, of_one), (other, of_other) = (_fractions(half)["f1"] for half in np.hsplit(totals, 2))
         return 100 * (one / np.maximum(of_one, 1) - other / np.maximum(of_other, 1))
 
-    sampled = gaps(resampled_totals(rows, samples))
-    low, high = np.percentile(sampled, [2.5, 97.5]).tolist()
-    rarer = min(int((sampled <= 0).sum()), int((sampled >= 0).sum()))
-    observed = float(gaps(rows.sum(axis=0, keepdims=True))[0])
-    return PairedTest(observed, low, high, min(1.0, 2 * (rarer + 1) / (samples + 1)))
+    low, high = np.percentile(gaps(resampled_totals(rows, samples)), [2.5, 97.5]).tolist()
+    totals = rows.sum(axis=0, keepdims=True)
+    observed = float(gaps(totals)[0])
+    moved = _swapped_totals(rows[:, :3] - rows[:, 3:], samples).astype(float)
+    as_large = int((np.abs(gaps(totals + np.hstack([-moved, moved]))) >= abs(observed) - 1e-9).sum())
+    return PairedTest(observed, low, high, (as_large + 1) / (samples + 1))

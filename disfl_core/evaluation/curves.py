@@ -12,7 +12,7 @@ from disfl_core.evaluation.system import Events, System, word_events
 from disfl_core.evaluation.thresholds import calibration_error
 from disfl_core.transcript import REPAIR_TYPES
 
-_THRESHOLDS = np.arange(100) / 100
+_THRESHOLDS = np.arange(1, 100) / 100
 PROBABILITY_BINS = [f"{tenth / 10:.1f}–{(tenth + 1) / 10:.1f}" for tenth in range(10)]
 _SCORE_COLUMNS = list(point_scores(Counts()))
 

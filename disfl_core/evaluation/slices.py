@@ -140,6 +140,7 @@ def slice_costs(system: System, slicing: str) -> list[dict[str, Any]]:
             )
             costs = {"cost": weight * (whole.f1 - part.f1), "if_solved": solved.f1 - whole.f1}
             rows.append({"system": system.name, "by": slicing, "slice": name, **costs, **point_scores(part)})
+            rows[-1]["little_support"] = part.support < bootstrap.LITTLE_SUPPORT
     return rows
 
 
@@ -149,7 +150,7 @@ def ranked_slices(systems: Sequence[System]) -> pd.DataFrame:
     for system in systems:
         own = [row for slicing in SLICINGS for row in slice_costs(system, slicing)]
         rows += sorted((row for row in own if row["cost"] > 1e-9), key=lambda row: -row["cost"])
-    return pd.DataFrame(rows, columns=["system", "by", "slice", "cost", "if_solved", *_SCORE_COLUMNS])
+    return pd.DataFrame(rows, columns=["system", "by", "slice", "cost", "if_solved", *_SCORE_COLUMNS, "little_support"])
 
 
 def slice_scores(systems: Sequence[System], slicing: str, most: int | None = None) -> pd.DataFrame:

@@ -16,11 +16,8 @@ _MOST_UNITS_FOR_ALL_MODELS = 20_000
 
 
 def gold_menu() -> state.Corpus:
-    with st.popover("Gold files"):
-        with st.container(width=520):
-            corpus = file_picker()
-        if corpus:
-            st.button("Use the bundled sample", on_click=state.set_corpus, args=(None,))
+    with st.popover("Gold files"), st.container(width=660):
+        corpus = file_picker(preview=False)
     return corpus or inputs.sample_corpus()
 
 
@@ -83,7 +80,9 @@ def protocol_picker() -> str:
 
 def system_picker(corpus: state.Corpus) -> list[str]:
     names = chosen_systems(corpus)
-    st.pills(
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.markdown("Systems", width="content")
+    row.pills(
         "Systems",
         [*state.model_names(), *inputs.uploads()],
         selection_mode="multi",

@@ -15,8 +15,9 @@ from disfl_core.evaluation.sentences import OUTCOMES, Focus
 from disfl_core.ui.analysis.view import change
 from disfl_core.ui.messages import literal
 
-HEIGHT = 340
+HEIGHT = 320
 _ROW_HEIGHT, _HEADER_HEIGHT = 30, 38
+_ROWS_SHOWN = 12
 _BEHIND_COLUMN = {
     "precision": ("false alarms", "right"),
     "recall": ("misses", "right"),
@@ -53,11 +54,14 @@ def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, hidden: Seque
 
 
 def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
-    columns: dict[str, Any] = {column: st.column_config.Column(heading(column)) for column in frame}
+    columns: dict[str, Any] = {
+        column: st.column_config.TextColumn(heading(column), alignment="right" if column == "interval" else "left")
+        for column in frame
+    }
     for column in frame.select_dtypes("number"):
         layout = f"%.{decimals(column)}f" if frame[column].dtype.kind == "f" else "localized"
         columns[column] = st.column_config.NumberColumn(heading(column), format=layout)
-    height = min(_HEADER_HEIGHT + _ROW_HEIGHT * len(frame), HEIGHT + 2 * _ROW_HEIGHT - 2)
+    height = min(_HEADER_HEIGHT + _ROW_HEIGHT * len(frame), _HEADER_HEIGHT + _ROW_HEIGHT * _ROWS_SHOWN)
     st.dataframe(frame, hide_index=True, column_config=columns, row_height=_ROW_HEIGHT, height=height, **selection)
 
 

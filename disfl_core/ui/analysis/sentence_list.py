@@ -18,7 +18,7 @@ _NAMED_BY_VALUE = ("measure", "error", "confusion")
 
 def _filters(analysis: Analysis, choices: Choices) -> None:
     names = list(analysis.systems)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="top"):
         st.selectbox("System", names, width=170, **bound("system", choices.system))
         st.pills("Show its", list(OUTCOMES), selection_mode="multi", **bound("show", list(choices.show)))
         if len(names) > 1:
@@ -33,38 +33,42 @@ def _filters(analysis: Analysis, choices: Choices) -> None:
 
 
 def _heading(listing: Listing, choices: Choices) -> None:
-    focus, counts = listing.focus, listing.events.counts
+    focus = listing.focus
     name = focus.value if focus.by in _NAMED_BY_VALUE else f"{focus.by}: {focus.value}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        about = f"{counted(len(listing.rows), 'sentence')}: {listing.system.name}, {name}"
+        st.subheader(literal(about), anchor=False, width="stretch")
+        if (focus, choices.show, choices.text, choices.right) != (Focus(), ERRORS, "", None):
+            reset = {"where": str(Focus()), "show": ERRORS, "text": "", "right": ""}
+            st.button("Back to all errors", on_click=change, kwargs=reset)
+
+
+def _tally(listing: Listing) -> None:
+    counts = listing.events.counts
     parts = [(counts.misses, "miss", "misses"), (counts.false_alarms, "false alarm", ""), (counts.hits, "hit", "")]
     told = ", ".join(counted(*part) for part in parts if part[0])
     with st.container(horizontal=True, vertical_alignment="center"):
-        about = literal(f"{listing.system.name}, {name}")
-        st.markdown(f"**{counted(len(listing.rows), 'sentence')}** for {about}{f' ({told})' if told else ''}")
-        if (focus, choices.show, choices.text, choices.right) != (Focus(), ERRORS, "", None):
-            reset = {"where": str(Focus()), "show": ERRORS, "text": "", "right": ""}
-            st.button("Back to all errors", type="tertiary", on_click=change, kwargs=reset)
-        st.space("stretch")
+        st.markdown(told if len(listing.rows) else "No sentence matches.", width="stretch")
         st.html(sentence_grid.STYLE + sentence_grid.KEY, width="content")
 
 
 def _sentence(grids: sentence_grid.SentenceGrids, row: int) -> None:
     gold = grids.gold
-    with st.container(border=True, gap=None):
-        with st.container(horizontal=True, vertical_alignment="center", height="content"):
-            st.caption(literal(grids.place(row)), width="stretch")
-            if st.button("Inspect", key=f"inspect_{row}", type="tertiary"):
+    with st.container(border=True, horizontal=True, wrap=False):
+        st.html(grids.html(row))
+        with st.container(width="content", gap="xsmall"):
+            if st.button("Inspect", key=f"inspect_{row}", width=96):
                 unit = gold.typed_unit(row) if gold.protocol.as_typed else gold.units[row]
                 state.open_in_inspect(unit, grids.listing.system.name)
-            if st.button("Annotate", key=f"annotate_{row}", type="tertiary"):
+            if st.button("Annotate", key=f"annotate_{row}", width=96):
                 state.open_in_annotate(state.AnnotateRequest(gold.transcript_of(row), gold.units[row].places[0]))
-        st.html(grids.html(row))
 
 
 def sentence_list(analysis: Analysis, choices: Choices) -> None:
-    st.subheader("Sentences", anchor=False)
-    _filters(analysis, choices)
     listing = analysis.listing(choices.system, choices.where, choices.show, choices.text, choices.right)
     _heading(listing, choices)
+    _filters(analysis, choices)
+    _tally(listing)
     pages = ceil(len(listing.rows) / _PER_PAGE)
     wanted = view().page
     page = max(min(int(wanted) if wanted.isdecimal() and len(wanted) < 9 else 1, pages), 1)
@@ -72,5 +76,7 @@ def sentence_list(analysis: Analysis, choices: Choices) -> None:
     for row in listing.rows[(page - 1) * _PER_PAGE : page * _PER_PAGE].tolist():
         _sentence(grids, row)
     if pages > 1:
-        with st.container(horizontal=True, horizontal_alignment="center"):
-            st.pagination(pages, **bound("page", page))
+        key = f"analysis_page_{page}_of_{pages}"
+        st.container(horizontal=True, horizontal_alignment="center").pagination(
+            pages, default=page, key=key, on_change=lambda: change(page=str(st.session_state[key]))
+        )

@@ -10,7 +10,8 @@ from disfl_core.evaluation.sentences import ERRORS, Focus
 
 _KEY = "analysis_view"
 _WRITTEN = "analysis_url"
-_CHOOSE_SENTENCES = {"data", "protocol", "gold", "system", "where", "show", "text", "right"}
+_CHANGED = "analysis_changed"
+_CHOOSE_SENTENCES = {"protocol", "gold", "system", "where", "show", "text", "right"}
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,21 @@ def view() -> View:
     return st.session_state.setdefault(_KEY, View())
 
 
-def read_url() -> bool:
-    """Take the view from the URL, unless this session put it there. Says whether it did."""
-    url = _in_url()
-    if not url or url == st.session_state.get(_WRITTEN):
+def url_moved() -> bool:
+    """Whether a link, a reload or the back button has put another view in the URL."""
+    if st.session_state.get(_CHANGED):  # a quick second click comes with the URL from before the first
         return False
+    url = _in_url()
+    # Coming from another page also empties the URL, but then Streamlit has dropped this page's widgets.
+    return url != st.session_state.get(_WRITTEN, {}) and bool(url or "analysis_protocol" in st.session_state)
+
+
+def read_url() -> None:
+    url = _in_url()
     parts: dict[str, Any] = {
         name: tuple(filter(None, values)) if name in ("systems", "show") else values[-1] for name, values in url.items()
     }
     st.session_state[_KEY], st.session_state[_WRITTEN] = View(**parts), url
-    return True
 
 
 def write_url() -> None:
@@ -60,7 +66,7 @@ def write_url() -> None:
         for name, value in vars(view()).items()
         if value != getattr(View, name)
     }
-    st.session_state[_WRITTEN] = url
+    st.session_state[_WRITTEN], st.session_state[_CHANGED] = url, False
     if url != _in_url():
         st.query_params.from_dict(url)
 
@@ -68,7 +74,7 @@ def write_url() -> None:
 def change(**parts: Any) -> None:
     if not _CHOOSE_SENTENCES.isdisjoint(parts):
         parts.setdefault("page", "1")
-    st.session_state[_KEY] = replace(view(), **parts)
+    st.session_state[_KEY], st.session_state[_CHANGED] = replace(view(), **parts), True
 
 
 def bound(name: str, value: object) -> dict[str, Any]:
