@@ -26,3 +26,10 @@ $(INSTALLED): requirements.txt pyproject.toml
 $(INSTALLED)-dev: $(INSTALLED)
 	$(BIN)/pip install -e ".[dev,train]"
 	touch $@
+
+# Train a bundled model again, into runs/: make retrain-transformer CORPORA=folder
+retrain-transformer: EXTRAS = --prose $(CORPORA)/prose --disfl-qa $(CORPORA)/disfl-qa/train.json \
+	--hold-out $(shell cat benchmarks/sample_calls.txt)
+retrain-pointer: EXTRAS = --tagged $(CORPORA)/switchboard-sample/tagged
+retrain-%: $(INSTALLED)-dev
+	$(BIN)/disfl train $(CORPORA)/swda --model $* $(EXTRAS) -o runs/$*

@@ -16,7 +16,7 @@ STYLE = """<style>
 .disfl .reparandum { background: #e5484d26; text-decoration-line: line-through; text-decoration-color: #e5484d; }
 .disfl .interregnum { background: #e2a3362e; font-style: italic; }
 .disfl .repair { background: #12a59426; text-decoration-line: underline; text-decoration-color: #12a594; }
-.disfl .mark { opacity: .65; font-family: ui-monospace, monospace; font-size: .9em; white-space: nowrap; }
+.disfl .mark { opacity: .65; font-weight: 600; white-space: nowrap; }
 .disfl .filler { border-bottom: 2px dotted color-mix(in srgb, currentColor 55%, transparent); }
 .disfl .tag { display: inline-block; margin-left: .25em; padding: 0 .5em; border-radius: 1em; font-size: .72em;
   line-height: 1.7; vertical-align: .12em; background: color-mix(in srgb, currentColor 10%, transparent); }

@@ -34,7 +34,7 @@ def typed_text() -> tuple[Transcript, object]:
 
 
 def opened_file() -> tuple[Transcript, object]:
-    corpus = file_picker()
+    corpus = file_picker(preview=False)
     if corpus is None:
         st.stop()
     names = [transcript.name for transcript in corpus.transcripts]

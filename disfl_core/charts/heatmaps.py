@@ -107,5 +107,5 @@ def pointer_heatmap(words: Sequence[AxisWord], attention: np.ndarray, chosen: Se
     return figure.update_layout(
         xaxis=word_axis(columns[shown.start : shown.stop]),
         yaxis=word_axis(rows, downward=True, title="step and the word it keeps"),
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     )

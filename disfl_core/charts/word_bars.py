@@ -30,6 +30,6 @@ def word_bars(
         barmode="relative",
         height=300,
         showlegend=len(series) > 1,
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
     )

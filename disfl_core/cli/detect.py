@@ -21,6 +21,7 @@ _WORDS_AT_ONCE = 10_000
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.DEFAULT_MODEL}")
+    parser.add_argument("--beam", type=int, default=1, metavar="N", help="pointer: search among N readings")
     add_output(parser, _DEFAULT_FORMAT)
 
 
@@ -30,14 +31,12 @@ def run(options: Namespace) -> int:
     transcripts, status = read_what_can_be_read(options)
     if transcripts:
         destination.check(transcripts)
-        for notice in filter(None, map(verbatim_notice, transcripts)):
-            warn(notice)
-        destination.write(_labelled(_load_model(options), transcripts))
+        model = models.load(options.model, options.beam)
+        for notice in dict.fromkeys([*map(model.notice, transcripts), *map(verbatim_notice, transcripts)]):
+            if notice:
+                warn(notice)
+        destination.write(_labelled(model, transcripts))
     return status
-
-
-def _load_model(options: Namespace) -> "Model":
-    return models.load(options.model)
 
 
 def _batches(transcripts: Sequence[Transcript]) -> Iterator[dict[int, list[Unit]]]:

@@ -50,7 +50,7 @@ class Convolution(nn.Module):
         self.A = nn.Parameter(torch.empty(self.width, kernels, size).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.full((kernels,), 0.1))
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, pairs: bool = True) -> Tensor:
         return self.gather(self.taps(x, self.A)) + self.bias
 
     @staticmethod
@@ -86,17 +86,14 @@ class AutoCorrelation(Convolution):
         """B[k, k + offset] + B[k + offset, k] for every k: (width - offset, kernels, m)."""
         return self.B[offset] + self.B_shared[offset]
 
-    def correlation_taps(self, x: Tensor) -> Tensor:
-        length = x.shape[1]
+    def forward(self, x: Tensor, pairs: bool = True) -> Tensor:
+        """Without `pairs`, each word is compared only with itself."""
         present = x.ne(0).any(-1, keepdim=True)
-        total = self.taps(self.compare(x, x), self.band(0))
-        for offset in range(1, min(self.width, length)):
+        total = self.taps(x, self.A) + self.taps(self.compare(x, x), self.band(0))
+        for offset in range(1, min(self.width, x.shape[1]) if pairs else 1):
             compared = self.compare(x[:, :-offset], x[:, offset:]) * present[:, offset:]
             total = total + functional.pad(self.taps(compared, self.band(offset)), (0, 0, 0, offset, 0, offset))
-        return total
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.gather(self.taps(x, self.A) + self.correlation_taps(x)) + self.bias
+        return self.gather(total) + self.bias
 
 
 class AcnnNetwork(nn.Module):
@@ -122,14 +119,14 @@ class AcnnNetwork(nn.Module):
         self.edited = nn.Linear(size, 2)
         self.filler = nn.Linear(size, len(FILLER_TAGS))
 
-    def forward(self, words: Tensor, correlate: bool = True) -> tuple[Tensor, Tensor]:
+    def forward(self, words: Tensor, pairs: bool = True) -> tuple[Tensor, Tensor]:
         """From word numbers (batch, n) to logits for edited (batch, n, 2) and for the filler tag."""
         present = words.ne(PADDING).unsqueeze(-1)
         x = self.dropout(self.embedding(words)) * present
         if torch.is_autocast_enabled(x.device.type):
             x = x.bfloat16()
         for layer in self.layers:
-            outputs = [operator(x) if correlate else Convolution.forward(operator, x) for operator in layer.children()]
+            outputs = [operator(x, pairs) for operator in layer.children()]
             x = self.hidden_dropout(torch.cat(outputs, -1).relu()) * present
         return self.edited(x), self.filler(x)
 
@@ -159,7 +156,7 @@ class Acnn(Cnn):
         indexes, forms = heard_forms(words)
         numbers = padded([self.vocabulary.encode(forms)], self.network, width=1)
         whole, without = (
-            self.network(numbers, correlate)[0][0, : len(forms)].diff()[:, 0].numpy() for correlate in (True, False)
+            self.network(numbers, pairs)[0][0, : len(forms)].diff()[:, 0].numpy() for pairs in (True, False)
         )
         return CorrelationShare(indexes, whole, without)
 

@@ -163,7 +163,7 @@ class CorrelationShare:
     indexes: list[int]
     log_odds: np.ndarray
     log_odds_without: np.ndarray
-    """Each word's log odds of being edited, with the auto-correlation term set to zero."""
+    """Each word's log odds of being edited, with the comparisons between words set to zero."""
 
 
 @runtime_checkable

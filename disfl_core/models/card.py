@@ -26,6 +26,8 @@ class Card:
     seed: int = 0
     scores: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By "split/protocol", in the form of `disfl evaluate --json`."""
+    speed: dict[str, Any] = field(default_factory=dict)
+    """`words_per_second`, and the `machine` that it was measured on."""
     curve: list[dict[str, float]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file of the checkpoint."""

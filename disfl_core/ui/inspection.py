@@ -131,9 +131,9 @@ def correlation_panel(subject: Subject) -> None:
     if not isinstance(model, ShowsCorrelation):
         return
     st.subheader("The auto-correlation term's share", anchor=False)
-    st.caption("Each word's log odds of being edited, split into what that term adds and what remains without it.")
+    st.caption("Each word's log odds of being edited, split into what the comparisons between words add, and the rest.")
     share = model.correlation_share(subject.words)
-    series = {"auto-correlation": share.log_odds - share.log_odds_without, "without it": share.log_odds_without}
+    series = {"auto-correlation": share.log_odds - share.log_odds_without, "the rest": share.log_odds_without}
     _draw(word_bars(subject.axis(share.indexes), series, "log odds"), "correlation")
 
 

@@ -12,7 +12,7 @@ from disfl_core.models.card import CARD_FILE
 from disfl_core.paths import APP_ROOT
 from disfl_core.transcript import Transcript, Unit
 
-EXAMPLE = "I I think we should put it on Thursday, no wait, Friday, because the, uh, the room is free then."
+EXAMPLE = "Can you, uh, can you put it on Thursday, no wait, Friday, when the, the big room is free?"
 
 
 def page_path(name: str) -> Path:

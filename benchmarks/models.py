@@ -1,0 +1,88 @@
+"""Time the models through the command line, beside a BERT-base tagger in the same run."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import disfl_core
+from disfl_core import models
+from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.models.card import Card
+from disfl_core.models.windows import usable_cores
+
+DISFL = Path(sys.executable).with_name("disfl")
+BERT_BATCH, BERT_EVERY = 32, 10
+
+
+def run(*arguments: object, given: str = "") -> tuple[float, float]:
+    """The seconds and the peak memory in GB of one whole command."""
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        [DISFL, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    assert process.stdin
+    with process.stdin:
+        process.stdin.write(given.encode())
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"disfl {arguments[0]} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def bert_words_per_second(lines: list[str]) -> float:
+    """fp32, in batches sorted by length, on every tenth unit. Loading it is not counted."""
+    import torch
+    from transformers import AutoTokenizer, BertConfig, BertForTokenClassification
+
+    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
+    tagger = BertForTokenClassification(BertConfig()).eval()  # the weights' values do not change its speed
+    sample = sorted(lines[::BERT_EVERY], key=lambda line: len(tokenizer.tokenize(line)))
+    began = time.perf_counter()
+    with torch.inference_mode():
+        for start in range(0, len(sample), BERT_BATCH):
+            tagger(**tokenizer(sample[start : start + BERT_BATCH], padding=True, return_tensors="pt"))
+    return sum(len(line.split()) for line in sample) / (time.perf_counter() - began)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds swda")
+    parser.add_argument(
+        "--record", metavar="MACHINE", help="write each speed to its card, with this name for the machine"
+    )
+    options = parser.parse_args()
+    print(f"{usable_cores()} cores, {platform.machine()}")
+    print(f"disfl --help: {median(run('--help')[0] for _ in range(5)):.2f} s (target 0.3)")
+    print(
+        f"one sentence, cold: {median(run('detect', '-', given='so the the end')[0] for _ in range(5)):.2f} s (target 1)"
+    )
+    calls = [call for split in ("dev", "test") for call in disfl_core.read(options.corpora / "swda", split=split)]
+    lines = [unit.text for call in calls for unit in PROTOCOLS["words"].given(call).units]
+    words = sum(len(line.split()) for line in lines)
+    timings = {}
+    with TemporaryDirectory() as folder:
+        units = Path(folder, "units.txt")
+        units.write_text("\n".join(lines))
+        for name in models.bundled_models():
+            timings[name] = run("detect", units, "--lines", "--model", name, "--to", "jsonl")
+    bert = bert_words_per_second(lines)
+    print(f"BERT-base: {bert:,.0f} words/s")
+    for name, (seconds, memory) in timings.items():
+        speed = words / seconds
+        print(
+            f"{name}: {words:,} words in {seconds:.1f} s and {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT"
+        )
+        if options.record:
+            card = Card.read(models.checkpoint_folder(name))
+            card.speed = {"words_per_second": round(speed, -2), "machine": options.record}
+            card.write(models.checkpoint_folder(name))
+
+
+if __name__ == "__main__":
+    main()

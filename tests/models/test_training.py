@@ -1,0 +1,156 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from marked import transcript
+
+import disfl_core
+from disfl_core.errors import DisflError
+from disfl_core.models.transformer_input import InputEncoder
+from disfl_core.models.transformer_network import TransformerSettings
+from disfl_core.training.data import training_data
+from disfl_core.training.disfl_qa import read_pairs
+from disfl_core.training.grammar import Grammar
+from disfl_core.training.loop import Watcher
+from disfl_core.training.made_up_repairs import corrected, repeated
+from disfl_core.training.passages import Passage, restyled
+from disfl_core.training.pretrained import pretrained_network
+from disfl_core.training.run import Request, train
+from disfl_core.training.transformer import targets
+from disfl_core.training.tuning import tune
+from disfl_core.transcript import Transcript, Unit
+from disfl_core.words import plain_form
+
+GRAMMAR = Grammar()
+SMALL_ACNN = {"pretrained_start": False, "embedding_size": 24, "kernels": 16, "learning_rate": 0.01, "dropout": 0.1}
+
+
+def invented(name, count=40):
+    random = Random(name)
+    sentences = (GRAMMAR.sentence("everyday", random)[0] for _ in range(count))
+    return Transcript.of_units(
+        name, (repeated(words, random) if at % 2 else Unit.of(words) for at, words in enumerate(sentences))
+    )
+
+
+@pytest.fixture(scope="module")
+def data():
+    return training_data([invented(f"talk{number}") for number in range(6)])
+
+
+class StopAfterTwo(Watcher):
+    def progress(self, done):
+        if done > 0.55:
+            raise KeyboardInterrupt
+
+
+def test_a_stopped_run_leaves_a_checkpoint_and_resumes_to_the_same_weights(data, tmp_path):
+    request = Request("acnn", tmp_path / "stopped", SMALL_ACNN | {"epochs": 4})
+    with pytest.raises(KeyboardInterrupt):
+        train(request, data, StopAfterTwo())
+    assert len(disfl_core.load(request.output).card.curve) <= 2
+    with pytest.raises(DisflError, match="other data or settings"):
+        train(replace(request, seed=2), data)
+    resumed, whole = train(request, data), train(replace(request, output=tmp_path / "whole"), data)
+    assert resumed.files == whole.files and len(resumed.curve) == 4
+    assert resumed.curve[-1]["loss"] < resumed.curve[0]["loss"]
+    with pytest.raises(DisflError, match="already exists"):
+        train(request, data)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "start"), [("crf", None), (None, "pointer"), (None, "cnn"), (None, "transformer")]
+)
+def test_each_kind_trains_to_a_checkpoint_that_loads(data, tmp_path, architecture, start):
+    card = train(Request(architecture, tmp_path / "mine", {"epochs": 1}, start=start), data)
+    assert card.curve[0]["f1"] > 60
+    assert "talk0" in card.data["documents"] or "talk1" in card.data["documents"]
+    assert disfl_core.load(tmp_path / "mine").detect("Please open the, the door.", lines=True).units[0].edited[2]
+
+
+def test_a_search_resumes_and_keeps_its_best(data, tmp_path):
+    assert len(tune("crf", data, tmp_path, 1, None, {"iterations": 10}).trials) == 1
+    study = tune("crf", data, tmp_path, 2, None, {"iterations": 10})
+    assert len({trial.params["l1"] for trial in study.trials}) == 2
+    assert disfl_core.load(tmp_path / "best").card.curve[0]["f1"] == study.best_value
+
+
+def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path):
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    tokenizer = disfl_core.load().encoder.tokenizer
+    config = BertConfig(
+        hidden_size=32, num_hidden_layers=2, num_attention_heads=4, intermediate_size=48, initializer_range=0.3
+    )
+    original = BertModel(config).eval()
+    original.save_pretrained(tmp_path)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
+    network, _, _ = pretrained_network(TransformerSettings(encoder=str(tmp_path)))
+    torch.nn.init.zeros_(network.word_features.weight)
+    inputs = [torch.from_numpy(array) for array in InputEncoder(tokenizer)([["we", "we", "zorblax"]], [True])]
+    torch.testing.assert_close(
+        network.eval().encode(*inputs[:4])[0][-1], original(inputs[0]).last_hidden_state, atol=1e-4, rtol=1e-4
+    )
+
+
+def test_switchboard_dev_test_and_unannotated_calls_are_never_trained_on():
+    names = ["sw_0001_2001", "sw_0002_3001", "sw_0003_4001", "sw_0004_4501", "sw_1301_2002", "sw_0005_2019"]
+    split = training_data([invented(name) for name in names], held_out_calls=[2019])
+    assert ([one.name for one in split.train], [one.name for one in split.dev]) == (names[:2], names[3:4])
+
+
+def test_one_document_is_split_at_its_end():
+    split = training_data([invented("only", 100)])
+    assert split.train[0].units + split.dev[0].units == invented("only", 100).units
+    assert len(split.dev[0].units) < 15
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [(transcript("A.1: [ a + a ] b /"), "too little"), (transcript("just words", "plain.txt"), "no labels")],
+)
+def test_unusable_data_is_refused(gold, message):
+    with pytest.raises(DisflError, match=message):
+        training_data([gold])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"size": 1}, "no setting"), ({"epochs": 0}, "too small"), ({"dropout": "x"}, "same kind")],
+)
+def test_a_bad_setting_is_named(data, tmp_path, settings, message):
+    with pytest.raises(DisflError, match=message):
+        train(Request("acnn", tmp_path / "mine", settings), data)
+
+
+@given(st.integers(0, 10**6))
+def test_taking_out_a_made_up_correction_gives_the_sentence_back(seed):
+    random = Random(seed)
+    words, slots = GRAMMAR.sentence("fact", random)
+    start, end, rule = random.choice(slots)
+    unit = corrected(words, start, end, GRAMMAR.phrase(rule, random), random)
+    (styled,) = restyled(Passage([unit], True), random, 0.5).units
+    kept = [
+        word
+        for word, flag, kind in zip(styled.words, styled.edited, styled.filler_kinds, strict=True)
+        if not flag and not kind
+    ]
+    assert styled.flaw() is None and list(map(plain_form, kept)) == list(map(plain_form, words))
+
+
+def test_the_transformers_targets():
+    wanted = targets(Passage(transcript("A.1: so [ [ we, + we ] + {F uh } they ] left / it -/").units, False))
+    assert wanted["interruption"] == wanted["edited"] == [0, 1, 1, 0, 0, 0, 0]
+    assert (wanted["start"][1:3], wanted["end"][1:3], wanted["ending"]) == ([0, 1], [1, 2], [0, 0, 0, 0, 0, 1, 2])
+
+
+def test_disfl_qa_labels_come_from_one_deletion(tmp_path):
+    (tmp_path / "pairs.json").write_text(
+        '{"1": {"original": "Who ran the mill?", "disfluent": "Who ran the inn, uh, no, the mill?"},'
+        ' "2": {"original": "Who ran it?", "disfluent": "Who sold, no, managed it?"}}'
+    )
+    (unit,), fluent = read_pairs(tmp_path / "pairs.json")
+    assert (unit.spans(unit.repairs[0])[:2], len(fluent)) == (((2, 4), (4, 6)), 2)

@@ -1,0 +1,109 @@
+import re
+from urllib.parse import urlsplit
+
+import numpy as np
+from playwright.sync_api import expect
+
+from disfl_core.charts.heatmaps import cosine_heatmap, cosines, pointer_heatmap
+from disfl_core.charts.word_axes import AxisWord
+from disfl_core.paths import APP_ROOT
+
+PAGE_NAMES = sorted(path.stem.replace("detect", "") for path in (APP_ROOT / "pages").glob("*.py"))
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+
+def type_text(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Control+Enter")
+
+
+def open_detect(page, app):
+    page.goto(app.url)
+    expect(page.locator(".clean")).to_have_count(3)
+    settle(page)
+
+
+def test_detect_opens_analysed_and_a_sentence_goes_on_to_inspect(page, app):
+    open_detect(page, app)
+    expect(page.locator(".clean").first).to_contain_text("Can you put it on Friday, when the big room is free?")
+    type_text(page, "Text", "We saw the, uh, the <img src=x> **zorblax** $x$ there.")
+    expect(page.locator(".clean", has_text="We saw the <img src=x> **zorblax** $x$ there.")).to_have_count(3)
+    settle(page)
+    page.get_by_role("button", name="Download").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name=re.compile("disfluency markup")).click()
+    assert "We saw [ the, + {F uh, } the ]" in download.value.path().read_text()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Inspect").nth(2).click()
+    charts = page.locator(".js-plotly-plot")
+    expect(charts).to_have_count(5)
+    expect(charts.first).to_contain_text("**zorblax** (unknown)")
+    expect(charts.nth(1)).to_contain_text("(end)")
+    expect(page.get_by_text("The auto-correlation term's share")).to_be_visible()
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_inspect_moves_a_window_over_a_long_unit(page, app):
+    page.goto(f"{app.url}/inspect")
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    settle(page)
+    page.get_by_text("Each line is one unit").click()
+    settle(page)
+    type_text(page, "Sentence", "and we drove to the the coast " * 20)
+    expect(page.get_by_text("Show 60 of the 140 words")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").first.locator(".ytick")).to_have_count(60)
+    expect(page.get_by_text("Before this sentence")).to_be_visible()
+
+
+def test_empty_and_binary_input_get_one_line(page, app):
+    open_detect(page, app)
+    type_text(page, "Text", "  ")
+    expect(page.get_by_role("alert")).to_contain_text("The text is empty")
+    page.get_by_text("Open files").click()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "talk.txt", "mimeType": "text/plain", "buffer": bytes(range(256))}
+    )
+    expect(page.get_by_text("not a text file")).to_be_visible()
+    assert page.get_by_test_id("stException").count() == 0
+
+
+def test_an_uploaded_dff_is_shown_beside_the_models(page, app):
+    open_detect(page, app)
+    page.get_by_text("Open files").click()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "talk.dff", "mimeType": "text/plain", "buffer": b"A.1: We took [ the, + the ] ferry. /\n"}
+    )
+    expect(page.get_by_text("labels in the file")).to_be_visible()
+    expect(page.locator(".clean", has_text="We took the ferry.")).to_have_count(4)
+
+
+def test_no_page_asks_another_host_for_anything(page, app):
+    hosts = set()
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
+    page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).netloc))
+    for name in PAGE_NAMES:
+        page.goto(f"{app.url}/{name}")
+        page.wait_for_selector("h1, h2, h3")
+        settle(page)
+        assert page.get_by_test_id("stException").count() == 0, name
+    assert hosts - {""} == {urlsplit(app.url).netloc}
+
+
+def test_two_unknown_words_are_not_a_copy():
+    words = [AxisWord("zorblax", unknown=True), AxisWord("quimble", unknown=True), AxisWord("Zorblax,", unknown=True)]
+    assert np.isnan(cosines(words, np.ones((3, 4)))).tolist()[0] == [False, True, False]
+
+
+def test_a_repeated_word_has_its_own_row():
+    axis = cosine_heatmap([AxisWord("the", edited=True), AxisWord("the")], np.eye(2)).layout.yaxis
+    assert axis.tickvals == (0, 1) and "<s>the</s>" in axis.ticktext[0] and axis.ticktext[1] == "the"
+
+
+def test_the_pointer_chart_marks_chosen_and_skipped_words():
+    attention = np.array([[0.1, 0.8, 0.1], [np.nan, np.nan, 1]])
+    _, chosen, skipped = pointer_heatmap([AxisWord("a"), AxisWord("a")], attention, [1, 2], range(2)).data
+    assert ((chosen.x, chosen.y), (skipped.x, skipped.y)) == (((1, 2), (0, 1)), ((0,), (0,)))
