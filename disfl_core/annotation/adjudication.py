@@ -19,10 +19,6 @@ class Dispute:
     previous: Unit | None
     following: Unit | None
 
-    @property
-    def needs_attention(self) -> bool:
-        return not self.region.decided or self.region.changed_since_decision
-
 
 def disputes(database: Database, document: Document) -> list[Dispute]:
     """Decided ones too: those that annotators still differ on, or have changed since."""

@@ -11,7 +11,7 @@ from disfl_core.errors import DisflError
 
 
 def assign(database: Database, person: Person, project: int, overlap: int) -> None:
-    """Give each document to `overlap` annotators, balancing their units. Nobody loses a document that they have begun."""
+    """Give each document to `overlap` annotators, balancing their units. Nobody loses one that they have begun."""
     with database.transaction() as connection:
         found = lock_project(connection, person, project, "assign documents")
         team = found.annotators

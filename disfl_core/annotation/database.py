@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from disfl_core.annotation import schema
-from disfl_core.annotation.location import DATABASE_VARIABLE
+from disfl_core.annotation.location import DATABASE_VARIABLE, database_location, may_hold_work
 from disfl_core.errors import DisflError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -37,7 +37,7 @@ class Database:
         try:
             self._migrate()
             with self.transaction() as connection:
-                settings = {name: value for name, value in connection.execute(sa.select(schema.settings))}
+                settings = {row.name: row.value for row in connection.execute(sa.select(schema.settings))}
         except DisflError:
             self.close()
             raise
@@ -86,6 +86,14 @@ class Database:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
+
+
+def open_existing(folder: Path | None = None) -> Database:
+    """For commands that only read, where a mistyped folder should not become a new workspace."""
+    location = database_location(folder)
+    if not may_hold_work(location):
+        raise DisflError(f"{Path(location).parent}: there is no workspace here")
+    return Database(location)
 
 
 def _engine(location: str | Path) -> sa.Engine:

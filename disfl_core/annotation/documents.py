@@ -14,6 +14,7 @@ from disfl_core.annotation.people import LONGEST_NAME, Person
 from disfl_core.annotation.projects import Project, list_projects, lock_project, read_project, unused_name
 from disfl_core.annotation.schema import assignments, documents, labels, originals
 from disfl_core.errors import DisflError
+from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.transcript import Transcript
 
 MOST_UNITS = 20_000
@@ -138,7 +139,7 @@ def add_documents(
                 name=name,
                 fingerprint=mark,
                 format=transcript.source.format if transcript.source else None,
-                suggested_by=suggested_by,
+                suggested_by=suggested_by or ("a model" if unreviewed_suggestions(transcript) else None),
                 units=len(transcript.units),
                 malformed=sum(bool(unit.problems) for unit in transcript.units),
             )

@@ -12,6 +12,7 @@ from disfl_core.errors import DisflError
 from disfl_core.models.base import Model
 
 LONGEST_QUEUE = 1000
+_UNSURE = 0.15
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def doubt_queue(database: Database, work: Sequence[tuple[Document, str]], model:
     queue = []
     for suspect in rank_suspects(transcripts, model):
         first = suspect.unit.places[0]
-        if suspect.reasons and (suspect.document, first) in unconfirmed:
-            queue.append(Doubt(unconfirmed[suspect.document, first], first, suspect))
+        home = unconfirmed.get((suspect.document, first))
+        # A model never contradicts its own suggestions, but it can be unsure of them.
+        if home and home.suggested_by and not suspect.reasons and suspect.doubt > _UNSURE:
+            suspect = replace(suspect, reasons=("The model is not sure of its suggestion.",))
+        if home and suspect.reasons:
+            queue.append(Doubt(home, first, suspect))
     return queue[:LONGEST_QUEUE]

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import zipfile
 from dataclasses import asdict, dataclass
 
@@ -13,31 +12,9 @@ from disfl_core.annotation.layers import SHARED, in_order, units_of
 from disfl_core.annotation.projects import Project
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, write_bytes
-from disfl_core.formats.decoding import BOM, decode, newline_of
-from disfl_core.formats.marked_file import LINE_START, body_start
-from disfl_core.formats.markup_lexer import LABEL
+from disfl_core.formats.label_origins import Origins, with_origins
 
 MANIFEST = "labels.json"
-_FIRST_TURN = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
-_EARLIER_TALLY = re.compile(r"\ALABEL ORIGINS:[^\r\n]*\r?\n")
-
-
-@dataclass(frozen=True)
-class Origins:
-    """How many units have labels of each origin."""
-
-    imported: int = 0
-    suggested: int = 0
-    confirmed: int = 0
-
-    def __add__(self, other: "Origins") -> "Origins":
-        return Origins(*(ours + getattr(other, origin) for origin, ours in asdict(self).items()))
-
-    def __str__(self) -> str:
-        return (
-            f"{self.confirmed:,} confirmed by a person, {self.imported:,} as imported, "
-            f"{self.suggested:,} suggested by a model and not reviewed"
-        )
 
 
 @dataclass(frozen=True)
@@ -78,16 +55,8 @@ def export_document(
     data = write_bytes([labels.original.transcript.with_units(units_of(entries))], format_name)
     # An imported .dff or .utt comes back with nothing but its edits.
     if format_name == "dff" and (document.suggested_by or document.format not in ("dff", "utt")):
-        data = _with_tally(data, origins)
+        data = with_origins(data, origins)
     return Export(document.name + FORMATS[format_name].suffixes[0], data, origins)
-
-
-def _with_tally(data: bytes, origins: Origins) -> bytes:
-    text, encoding = decode(data, "the export")
-    mark, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
-    newline = newline_of(text)
-    rule = "" if body_start(text, _FIRST_TURN) else f"{newline}{'=' * 72}{newline * 2}"
-    return f"{mark}LABEL ORIGINS:\t{origins}{newline}{rule}{_EARLIER_TALLY.sub('', text)}".encode(encoding)
 
 
 def export_project(

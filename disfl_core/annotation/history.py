@@ -9,8 +9,7 @@ from disfl_core.annotation.database import Database
 from disfl_core.annotation.documents import Document
 from disfl_core.annotation.entries import entry_from
 from disfl_core.annotation.layers import SHARED, Entries
-from disfl_core.annotation.operations import Edit, writing
-from disfl_core.annotation.people import Person
+from disfl_core.annotation.operations import Edit, Side, writing
 from disfl_core.annotation.schema import operations
 
 
@@ -66,10 +65,8 @@ def changes_since(database: Database, document: Document, layer: str, revision: 
     # The shared layer draws on all the others.
     here = operations.c.document == document.id if layer == SHARED else _of(document.id, layer)
     with database.transaction() as connection:
-        by_client = {
-            client: last for client, last in connection.execute(latest.where(here, operations.c.id > revision))
-        }
-    return max(by_client.values(), default=revision), set(by_client)
+        rows = connection.execute(latest.where(here, operations.c.id > revision)).all()
+    return max((last for _, last in rows), default=revision), {client for client, _ in rows}
 
 
 def open_conflicts(database: Database, document: Document, layer: str) -> list[Change]:
@@ -83,11 +80,15 @@ def open_conflicts(database: Database, document: Document, layer: str) -> list[C
     return [_change(row) for row in latest.values() if row.id not in settled]
 
 
-def roll_back(database: Database, person: Person, document: int, layer: str, operation: int) -> int:
-    """Undo this operation and all later ones, by appending their opposites. Returns how many."""
-    with writing(database, person, document, layer) as writer:
-        later = sa.select(operations).where(_of(document, layer), operations.c.id >= operation, ~operations.c.conflict)
-        undone = [row.id for row in writer.connection.execute(later.order_by(operations.c.id.desc())) if row.before]
-        for key in undone:
-            writer.apply(Edit(document, layer, "roll back", restores=(key, "before")))
-    return len(undone)
+def restore(database: Database, document: Document, layer: str, operation: int, side: Side) -> None:
+    with writing(database, document.project.viewer, document.id, layer) as writer:
+        writer.apply(Edit(document.id, layer, "restore", restores=(operation, side)))
+
+
+def roll_back(database: Database, document: Document, layer: str, operation: int) -> None:
+    """Undo this operation and all later ones, by appending their opposites."""
+    later = sa.select(operations).where(_of(document.id, layer), operations.c.id >= operation, ~operations.c.conflict)
+    with writing(database, document.project.viewer, document.id, layer) as writer:
+        for row in writer.connection.execute(later.order_by(operations.c.id.desc())).all():
+            if row.before:
+                writer.apply(Edit(document.id, layer, "roll back", restores=(row.id, "before")))

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
-from disfl_core.annotation.location import database_location, may_hold_work
 from disfl_core.annotation.people import OPERATOR, person_name
 from disfl_core.cli.streams import write_output
 from disfl_core.errors import DisflError
@@ -29,16 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from disfl_core.annotation.database import Database
+    from disfl_core.annotation.database import open_existing
     from disfl_core.annotation.documents import document_named, list_documents
     from disfl_core.annotation.export import export_document, export_project
     from disfl_core.annotation.layers import SHARED
     from disfl_core.annotation.projects import list_projects, project_named
 
-    location = database_location(options.workspace)
-    if not may_hold_work(location):
-        raise DisflError(f"{Path(location).parent}: there is no workspace here yet")
-    with closing(Database(location)) as database:
+    with closing(open_existing(options.workspace)) as database:
         if options.project is None:
             for project in list_projects(database, OPERATOR):
                 print(*(f"{project.name}\t{one.name}" for one in list_documents(database, project)), sep="\n")

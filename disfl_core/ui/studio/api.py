@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from starlette.responses import Response
 
+from disfl_core import models
 from disfl_core.annotation.bookmarks import set_bookmark
 from disfl_core.annotation.database import Database, Unavailable
 from disfl_core.annotation.documents import get_document, list_documents
@@ -20,10 +22,12 @@ from disfl_core.annotation.people import Person, checked_name
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.markup_lexer import escape
-from disfl_core.ui import state, workspace
+from disfl_core.ui import workspace
 from disfl_core.ui.studio.tokens import token_holder
 
 _LARGEST_INTEGER = 2**31 - 1
+# The pages' loader draws a spinner, which only a page can do.
+_load_model = lru_cache(maxsize=1)(models.load)
 
 
 def answer(action: str, token: str, body: bytes) -> Response:
@@ -182,7 +186,7 @@ def _doubts(database: Database, person: Person, request: _Fields) -> Response:
     from disfl_core.annotation.doubts import doubt_queue
 
     document, layer = get_document(database, person, request.number("document")), request.text("layer")
-    if request.text("model") not in state.model_names():
+    if request.text("model") not in models.bundled_models():
         raise DisflError("there is no such model")
     work = [(document, layer)]
     if request.text("scope") == "project":
@@ -197,7 +201,7 @@ def _doubts(database: Database, person: Person, request: _Fields) -> Response:
             "reasons": doubt.suspect.reasons,
             "predicted": unit_record(doubt.suspect.predicted),
         }
-        for doubt in doubt_queue(database, work, state.load_model(request.text("model")))
+        for doubt in doubt_queue(database, work, _load_model(request.text("model")))
     ]
     return _json({"doubts": doubts})
 

@@ -39,7 +39,8 @@ def editor(
         "disfl_editor",
         css=(EDITOR_FILES / "editor.css").read_text(encoding="utf-8"),
         js=f"""export default (component) => {{
-            import(new URL({json.dumps(script_url("editor.js"))}, location.href)).then(({{ mount }}) => mount(component));
+            const script = new URL({json.dumps(script_url("editor.js"))}, location.href);
+            import(script).then((editor) => editor.mount(component));
         }}""",
     )
     data = {

@@ -184,7 +184,7 @@ const filler = ([kind, name]) => ({
 export const GROUPS = {
   Move: [
     { keys: ["ArrowLeft", "ArrowRight"], shown: ["←", "→"], does: "By word", run: (s, key) => step(s, key === "ArrowLeft" ? -1 : 1) },
-    { keys: ["Shift+ArrowLeft", "Shift+ArrowRight"], shown: ["Shift ←", "Shift →"], does: "Select words", run: (s, key) => step(s, key.endsWith("Left") ? -1 : 1, true) },
+    { keys: ["Shift+ArrowLeft", "Shift+ArrowRight"], shown: ["Shift ← →"], does: "Select words", run: (s, key) => step(s, key.endsWith("Left") ? -1 : 1, true) },
     { keys: ["Home", "End"], shown: ["Home", "End"], does: "First or last word", run: (s, key) => s.go(s.index, key === "Home" ? 0 : Infinity) },
     { keys: ["ArrowUp", "ArrowDown"], shown: ["↑", "↓"], does: "By unit", run: (s, key) => s.go(s.index + (key === "ArrowUp" ? -1 : 1)) },
     { keys: ["PageUp", "PageDown"], shown: ["PgUp", "PgDn"], does: "By ten units", run: (s, key) => s.go(s.index + (key === "PageUp" ? -10 : 10)) },

@@ -1,0 +1,74 @@
+import pandas as pd
+import streamlit as st
+
+from disfl_core.annotation.documents import list_documents
+from disfl_core.annotation.history import history, restore, roll_back
+from disfl_core.annotation.layers import SHARED, Entries, units_of
+from disfl_core.annotation.operations import Side
+from disfl_core.drawing import units_html
+from disfl_core.evaluation.gold import counted
+from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.ui import workspace
+from disfl_core.ui.studio.controls import team_header
+from disfl_core.ui.studio.opening import open_in_editor
+
+
+def as_text(entries: Entries) -> str:
+    notes = (f"{'  ⚑' * entry.flagged}{f'  “{entry.comment}”' * bool(entry.comment)}" for entry in entries)
+    return " ".join(unit_markup(entry.unit) + note for entry, note in zip(entries, notes, strict=True))
+
+
+project = team_header("History")
+database = workspace.database()
+documents = {
+    document.id: document
+    for document in list_documents(database, project)
+    if document.edited and (project.may_see_others or document.own_layer)
+}
+if not documents:
+    st.info("Nobody has changed a document of this project yet.")
+    st.stop()
+
+with st.container(horizontal=True):
+    document = documents[st.selectbox("Document", documents, format_func=lambda key: documents[key].name)]
+    layers = [SHARED, *document.assignees] if project.may_see_others else [project.viewer.name]
+    own = layers.index(document.own_layer or layers[0])
+    layer = st.selectbox("Labels", layers, own, format_func=lambda name: f"By {name}" if name else "Final")
+changes = history(database, document, layer)
+if not changes:
+    st.info("These labels have not been changed.")
+    st.stop()
+
+rows = [
+    {
+        "When (UTC)": change.at.strftime("%Y-%m-%d %H:%M:%S"),
+        "Who": change.person,
+        "What": change.action + " (in conflict, not applied)" * change.conflict,
+        "Before": as_text(change.before),
+        "After": as_text(change.after),
+    }
+    for change in changes
+]
+# A selection is by row number, so a new change must clear it.
+key = f"history_{changes[0].id}"
+table = st.dataframe(pd.DataFrame(rows), hide_index=True, on_select="rerun", selection_mode="single-row", key=key)
+change = next((changes[row] for row in table["selection"]["rows"]), None)
+if change is None or not change.after:
+    st.caption(f"{counted(len(changes), 'change')}. Tick one to restore it. Restoring adds to the history.")
+    st.stop()
+
+locked = not document.may_edit(layer)
+sides: dict[Side, Entries] = {"before": change.before, "after": change.after}
+for column, (side, entries) in zip(st.columns(2), sides.items(), strict=True):
+    with column.container(border=True, height="stretch"):
+        st.markdown(f"**{side.title()}**")
+        st.html(units_html(units_of(entries), speaker=True))
+        if st.button("Restore this", key=f"restore_{side}", disabled=locked):
+            restore(database, document, layer, change.id, side)
+            st.rerun()
+with st.container(horizontal=True):
+    if st.button("Open in the editor", disabled=locked):
+        open_in_editor(document.id, change.after[0].unit.places[0], final=layer == SHARED)
+    if st.button("Undo this and all later changes", disabled=locked):
+        roll_back(database, document, layer, change.id)
+        st.rerun()

@@ -1,0 +1,50 @@
+import streamlit as st
+
+from disfl_core.annotation.documents import list_documents
+from disfl_core.annotation.projects import create_project
+from disfl_core.errors import DisflError
+from disfl_core.ui import workspace
+from disfl_core.ui.access import current_person
+from disfl_core.ui.messages import show_error
+from disfl_core.ui.studio import project_tabs
+from disfl_core.ui.studio.controls import identity, project_picker, remember_project
+
+
+@st.dialog("New project")
+def new_project() -> None:
+    with st.form("new_project", border=False):
+        name = st.text_input("Name")
+        if st.form_submit_button("Create", type="primary"):
+            try:
+                remember_project(create_project(workspace.database(), current_person(), name).id)
+            except DisflError as error:
+                show_error(error)
+            else:
+                st.rerun()
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.header("Projects", anchor=False)
+    project = project_picker()
+    if st.button("New project"):
+        new_project()
+    identity()
+if project is None:
+    st.info("A project holds documents, and the people who annotate them. Create the first one.")
+    st.stop()
+
+documents = list_documents(workspace.database(), project)
+tabs = {
+    "Documents": project_tabs.documents_tab,
+    "Add files": project_tabs.files_tab,
+    "Team": project_tabs.team_tab,
+    "Export": project_tabs.export_tab,
+    "Delete": project_tabs.delete_tab,
+}
+shown = [title for title in tabs if project.may_manage or title not in ("Add files", "Delete")]
+for title, tab in zip(shown, st.tabs(shown), strict=True):
+    with tab:
+        try:
+            tabs[title](project, documents)
+        except DisflError as error:
+            show_error(error)

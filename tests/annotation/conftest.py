@@ -1,0 +1,45 @@
+import uuid
+from contextlib import closing
+
+import psycopg
+import pytest
+from postgres_server import postgres_programs, running_postgres
+
+from disfl_core.annotation.database import Database
+from disfl_core.annotation.location import DATABASE_VARIABLE, database_location
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    if not postgres_programs():
+        pytest.skip("needs PostgreSQL's server programs")
+    with running_postgres() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, monkeypatch):
+    """An empty workspace, which the command line finds too."""
+    if request.param == "postgresql":
+        url, schema = request.getfixturevalue("postgres_url"), f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(url) as connection:
+            connection.execute(f"CREATE SCHEMA {schema}")
+        monkeypatch.setenv(DATABASE_VARIABLE, f"{url}?options=-csearch_path%3D{schema}")
+    return database_location()
+
+
+@pytest.fixture
+def database(location):
+    with closing(Database(location)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def embedded():
+    with closing(Database(database_location())) as opened:
+        yield opened
+
+
+@pytest.fixture(autouse=True)
+def no_database_of_the_user(monkeypatch):
+    monkeypatch.delenv(DATABASE_VARIABLE, raising=False)
