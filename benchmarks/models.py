@@ -54,7 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds swda")
     parser.add_argument(
-        "--record", metavar="MACHINE", help="write each speed to its card, with this name for the machine"
+        "--record", metavar="MACHINE", help="write each speed to its card, naming this machine"
     )
     options = parser.parse_args()
     print(f"{usable_cores()} cores, {platform.machine()}")
@@ -72,11 +72,11 @@ def main() -> None:
         for name in models.bundled_models():
             timings[name] = run("detect", units, "--lines", "--model", name, "--to", "jsonl")
     bert = bert_words_per_second(lines)
-    print(f"BERT-base: {bert:,.0f} words/s")
+    print(f"{words:,} words. BERT-base: {bert:,.0f} words/s")
     for name, (seconds, memory) in timings.items():
         speed = words / seconds
         print(
-            f"{name}: {words:,} words in {seconds:.1f} s and {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT"
+            f"{name}: {seconds:.1f} s, {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT-base"
         )
         if options.record:
             card = Card.read(models.checkpoint_folder(name))

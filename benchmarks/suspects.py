@@ -51,6 +51,5 @@ if __name__ == "__main__":
     wanted = set().union(*(changed for _, changed in calls))
     queue = rank_suspects([original for original, _ in calls], disfl_core.load(options.model))
     found = sum((one.document, one.unit.places[0]) in wanted for one in queue[: round(QUEUE_SHARE * len(queue))])
-    print(
-        f"The first {QUEUE_SHARE:.0%} of {len(queue):,} units holds {found} of the {len(wanted)} corrected ones: {found / len(wanted):.0%} (target 60%)"
-    )
+    print(f"The first {QUEUE_SHARE:.0%} of {len(queue):,} units holds {found} of the {len(wanted)} corrected ones")
+    print(f"{found / len(wanted):.0%} (target 60%)")

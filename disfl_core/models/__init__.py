@@ -13,7 +13,7 @@ from disfl_core.paths import CHECKPOINTS, workspace_folder
 if TYPE_CHECKING:
     from disfl_core.models.base import Model
 
-DEFAULT_MODEL = "pointer"
+DEFAULT_MODEL = "transformer"
 ARCHITECTURES = ("transformer", "pointer", "acnn", "cnn", "crf")
 WIDEST_BEAM = 64
 

@@ -15,6 +15,7 @@ from disfl_core.transcript import Filler, Repair, Transcript, Unit
 from disfl_core.words import main_script
 
 _STEP_WORDS = 3000
+_PAUSE_MARKS = ",-–—…"
 
 
 class Model(ABC):
@@ -95,12 +96,18 @@ def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
     probability = [0.0] * len(unit.words)
     for index, value in zip(heard, labelled.probability or (), strict=True):
         probability[index] = value
-    repairs = [Repair(heard[a], heard[b - 1] + 1, heard[c - 1] + 1) for a, b, c in labelled.repairs]
     heard_set = set(heard)
+
+    def after(count: int) -> int:
+        """The edge after this many heard words, and after a dash or comma that was typed apart from the last."""
+        edge = heard[count - 1] + 1
+        return edge + (edge < len(unit.words) and not unit.words[edge].strip(_PAUSE_MARKS))
+
+    repairs = [Repair(heard[a], after(b), after(c)) for a, b, c in labelled.repairs]
     for index, word in enumerate(unit.words):
         if index not in heard_set and (word[0] in "[<" or any(map(str.isalnum, word))):
             repairs = [piece for repair in repairs for piece in _sparing(repair, index)]
-    fillers = [Filler(heard[a], heard[b - 1] + 1, kind) for a, b, kind in labelled.fillers]
+    fillers = [Filler(heard[a], after(b), kind) for a, b, kind in labelled.fillers]
     widened = unit.annotated(set(repairs), fillers)
     for index, owner in enumerate(widened.owners):
         if owner and index not in heard_set:
