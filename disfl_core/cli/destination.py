@@ -83,10 +83,11 @@ class Destination:
             raise DisflError(f"{self.path}: there is no folder {self.path.parent}")
 
     def write(self, transcripts: Sequence[Transcript]) -> None:
+        files = self._files(transcripts)
         if self.path and self.is_folder(len(transcripts)):
             self.path.mkdir(parents=True, exist_ok=True)
-        notes = {}
-        for path, name, documents in self._files(transcripts):
+        notes: dict[str, None] = {}
+        for path, name, documents in files:
             write_output(write_bytes(documents, name, self.drop_markers), path)
             notes |= {f"note: {name}: {lost}": None for one in documents if (lost := what_is_lost(one, name))}
         for note in notes:

@@ -52,7 +52,7 @@ def read_captions(data: bytes, file: str, name: str) -> list[Transcript]:
 def _rewritten(text: str, clean: Iterator[str], is_vtt: bool) -> str:
     """A phrase with its clean words and all its tags."""
     pieces, has_words = [], False
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(text.rstrip()):
         space, token = match["space"], match["token"]
         old = visible(token, is_vtt).split()
         new = " ".join(filter(None, islice(clean, len(old))))

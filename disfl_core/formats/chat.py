@@ -159,9 +159,8 @@ def _chat_words(words: str, is_filler: bool = False) -> str:
 
 def _new_utterance(unit: Unit) -> str:
     labels, spoken = _labels([unit]), set(spoken_indexes(unit.words))
-    pieces = []
+    kinds, pieces = unit.filler_kinds, []
     for label, group in groupby(range(len(unit.words)), lambda at: labels.get(unit.places[at])):
-        kinds = unit.filler_kinds
         words = [_chat_words(unit.words[at], kinds[at] == "F") if at in spoken else "" for at in group]
         if said := " ".join(filter(None, words)):
             pieces.append(f"{f'<{said}>' if ' ' in said else said} {label.mark}" if label else said)

@@ -1,6 +1,7 @@
 """Times as transcripts print them."""
 
 import math
+import unicodedata
 
 TIME = r"\d{1,3}(?::\d{1,2}){1,2}(?:[.,]\d{1,9})?"
 
@@ -9,7 +10,7 @@ def seconds(text: object) -> float | None:
     """From ``1:02:03.5``, ``02:03,5`` or ``123.5``; None for anything else."""
     total = 0.0
     try:
-        for part in str(text).replace(",", ".").split(":"):
+        for part in unicodedata.normalize("NFKC", str(text)).replace(",", ".").split(":"):
             total = 60 * total + float(part)
     except ValueError:
         return None

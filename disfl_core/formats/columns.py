@@ -118,7 +118,8 @@ def find_columns(rows: Sequence[Row], file: str, text_column: str = "", speaker_
     header = _unnamed_header(rows) if header is None else header
     body = rows[0 if header is None else header + 1 :]
     heads = [""] * max(map(len, rows)) if header is None else [name.strip() for name in rows[header]]
-    names = [name if name and name not in heads[:at] else f"column {at + 1}" for at, name in enumerate(heads)]
+    first_at = {name: at for at, name in reversed(list(enumerate(heads)))}
+    names = [name if name and first_at[name] == at else f"column {at + 1}" for at, name in enumerate(heads)]
     keys = [_key(name) for name in heads]
     wordy = [at for at in range(len(names)) if any(any(map(str.isalpha, cell(row, at))) for row in body)]
     choices = [names[at] for at in wordy] or names

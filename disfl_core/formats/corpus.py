@@ -12,6 +12,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.archives import is_archive, members, zipped
 from disfl_core.formats.limits import MAX_FILE_BYTES, check_size
+from disfl_core.formats.registered import path_or_corpus
 from disfl_core.formats.sniffing import HEAD_BYTES, is_markup
 from disfl_core.formats.splits import split_of
 from disfl_core.transcript import Transcript
@@ -93,7 +94,7 @@ def _no_file_in(split: str | None) -> DisflError:
 def corpus_files(paths: Iterable[str | Path], split: str | None = None, on_failure: OnFailure = stop) -> list[Path]:
     """The files named, and the transcripts in the folders named."""
     files = []
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(path_or_corpus, paths):
         try:
             path.stat()
             files += _folder_files(path) if path.is_dir() else [path]

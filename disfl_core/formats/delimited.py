@@ -9,11 +9,11 @@ from itertools import islice
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.columns import HEADER_ROWS, named_header
-from disfl_core.formats.decoding import BOM, decode, newline_of
+from disfl_core.formats.decoding import BOM, LINE_END, decode, newline_of
 from disfl_core.formats.limits import MAX_FILE_BYTES
 
 _DELIMITERS = ",;\t|"
-_EXCEL_HINT = re.compile(r"sep=(.)(?:\r\n?|\n)")
+_EXCEL_HINT = re.compile(r"sep=([,;\t|])(?:\r\n?|\n)")
 _READS_AS_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -60,7 +60,10 @@ def read_delimited(data: bytes, file: str, usual_delimiter: str) -> Delimited:
         fits = {delimiter: _fit(text, delimiter) for delimiter in usual_delimiter + _DELIMITERS}
         delimiter = max(fits, key=fits.__getitem__)
         delimiter = delimiter if fits[delimiter] >= (0, 0.6) else usual_delimiter
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    # Typed by hand with a space after every comma, so that a quoted cell does not start with its quote.
+    heads = LINE_END.split(text.lstrip(), maxsplit=1)[0].split(delimiter)[1:]
+    is_spaced = bool(heads) and all(head.startswith(" ") for head in heads) and f'{delimiter} "' in text
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
     rows: list[list[str]] = []
     line = 0
     try:

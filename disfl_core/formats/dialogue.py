@@ -68,8 +68,10 @@ def _confirmed(lines: Sequence[str], heads: list[_Head]) -> list[_Head]:
     stamps = [head.stamp for head in filled if head.stamp]
     if bare.total() < 0.8 * len(stamps) or 2 * bare.total() > len(filled):
         heads = [head._replace(label=None) if head.label and head.label.re is _NAME_ALONE else head for head in heads]
-        filled = [head for head, line in zip(heads, lines, strict=True) if line.strip()]
-    speakers = speakers_among([head.label["name"] if head.label else None for head in filled])
+    worded = (
+        head for head, line in zip(heads, lines, strict=True) if line[head.stamp.end() if head.stamp else 0 :].strip()
+    )
+    speakers = speakers_among([head.label["name"] if head.label else None for head in worded])
     times = [seconds(stamp["start"]) or 0 for stamp in stamps]
     stand_out = all(stamp["start"].count(":") == 2 or not stamp.string[stamp.end() :].strip() for stamp in stamps)
     is_timed = len(times) >= (2 if stand_out else 3) and times == sorted(times)

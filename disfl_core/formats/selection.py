@@ -37,6 +37,8 @@ class Selection:
 
     def __init__(self, title: str, files: Iterable[InputFile], failures: Sequence[DisflError] = ()) -> None:
         self.title = title
+        self.path: str | None = None
+        """Where the files can be found again, unless they were uploaded."""
         self._failures = list(failures)
         self._readings = [_Reading(file) for file in unpacked(files, on_failure=self._failures.append)]
         counts = Counter(split_of(reading.file.name) for reading in self._readings)
@@ -86,12 +88,20 @@ class Selection:
             self._choices = choices_made(outcome[0])
         return self._choices or []
 
+    def _asking(self, option: str, choices: tuple[str, ...]) -> list[_Reading]:
+        return [
+            reading
+            for reading in self._readings
+            if isinstance(asked := reading.outcome, Ambiguous) and (asked.option, asked.choices) == (option, choices)
+        ]
+
     def answer(self, choice: Choice, chosen: Sequence[str]) -> None:
         """For the only file, or for each that asks this same question."""
-        for reading in self._readings:
-            asked = reading.outcome
-            if self.size == 1 or (
-                isinstance(asked, Ambiguous) and (asked.option, asked.choices) == (choice.option, choice.choices)
-            ):
-                reading.options[choice.option] = "\n".join(chosen)
-                reading.outcome = self._choices = None
+        for reading in self._readings if self.size == 1 else self._asking(choice.option, choice.choices):
+            reading.options[choice.option] = "\n".join(chosen)
+            reading.outcome = self._choices = None
+
+    def skip_first_question(self) -> None:
+        for asked in self.questions[:1]:
+            for reading in self._asking(asked.option, asked.choices):
+                reading.outcome = []

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-NAME = r"[^\W\d_][\w.'’-]{0,40}(?:,? [\w.'’&#-]{1,40}){0,4}?(?: \([^():]{1,30}\))?"
+# \w leaves out combining accents and the vowel signs of Hebrew, Arabic and the scripts of South Asia.
+_IN_A_NAME = r"\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0e4e.'’"
+NAME = rf"[^\W\d_][{_IN_A_NAME}-]{{0,40}}(?:,? [{_IN_A_NAME}&#-]{{1,40}}){{0,4}}?(?: \([^():]{{1,30}}\))?"
 COLON = r"(?::(?!\S)|：)"
 
 _ROLE = re.compile(

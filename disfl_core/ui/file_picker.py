@@ -8,6 +8,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.choices import Choice
 from disfl_core.formats.corpus import InputFile, corpus_files, transcripts_among
 from disfl_core.formats.limits import MAX_FILE_BYTES, MEGABYTE
+from disfl_core.formats.registered import path_or_corpus, registered_corpora
 from disfl_core.formats.selection import Selection
 from disfl_core.ui import state
 from disfl_core.ui.access import may_read_server_paths
@@ -25,7 +26,7 @@ _ALL_FILES = "all"
 def file_picker(preview: bool = True) -> state.Corpus | None:
     """Draw the controls, and return the open corpus. They hold no expander, so a page may put them in one."""
     _inputs()
-    selection: Selection | None = st.session_state.get("picker_selection")
+    selection = current_selection()
     if selection and st.session_state.pop("picker_changed", False):
         _read(selection)
     corpus = state.corpus()
@@ -49,7 +50,12 @@ def _changed() -> None:
     st.session_state["picker_round"] = st.session_state.get("picker_round", 0) + 1
 
 
-def _select(selection: Selection | None) -> None:
+def current_selection() -> Selection | None:
+    return st.session_state.get("picker_selection")
+
+
+def reopen(selection: Selection | None) -> None:
+    """The next `file_picker` reads these files and makes them the corpus. None closes the open ones."""
     st.session_state["picker_selection"] = selection
     state.set_corpus(None)
     _changed()
@@ -60,29 +66,49 @@ def _take_uploads(key: str, is_folder: bool) -> None:
         files = [InputFile(upload.name, upload.getvalue) for upload in uploads]
         title = PurePath(files[0].name).parts[0] if is_folder or len(files) == 1 else f"{len(files):,} files"
         files = transcripts_among(files) if is_folder else files
-        _select(
-            Selection(title, files, [] if files else [DisflError(f"{title}: the folder holds no transcript files")])
-        )
+        reopen(Selection(title, files, [] if files else [DisflError(f"{title}: the folder holds no transcript files")]))
+
+
+def selection_at(path: str | Path, title: str = "") -> Selection:
+    failures: list[DisflError] = []
+    files = map(InputFile.at, corpus_files([path], on_failure=failures.append))
+    selection = Selection(title or Path(path).name or str(path), files, failures)
+    selection.path = None if failures else str(path_or_corpus(path).absolute())
+    return selection
 
 
 def _take_path(key: str) -> None:
     # File managers copy a path in quotes.
     if typed := st.session_state.get(key, "").strip().strip("\"'"):
-        failures: list[DisflError] = []
-        files = map(InputFile.at, corpus_files([typed], on_failure=failures.append))
-        _select(Selection(Path(typed).name or typed, files, failures))
+        reopen(selection_at(typed))
+
+
+def _take_registered(key: str) -> None:
+    if corpus := registered_corpora().get(st.session_state.get(key) or ""):
+        reopen(selection_at(corpus.path, corpus.name))
 
 
 def _inputs() -> None:
     uploads, others = st.columns([3, 2], vertical_alignment="bottom")
     with others.container(gap="xsmall"):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
         if may_read_server_paths():
-            st.text_input(
+            row.text_input(
                 "Or a file or folder on this machine",
                 key=_key("path"),
                 placeholder="Type a path and press Enter",
                 on_change=_take_path,
                 args=(_key("path"),),
+            )
+        if corpora := registered_corpora():
+            row.selectbox(
+                "Or a registered corpus",
+                list(corpora),
+                index=None,
+                key=_key("registered"),
+                placeholder="Choose one",
+                on_change=_take_registered,
+                args=(_key("registered"),),
             )
         is_folder = st.toggle("Upload a whole folder", key="picker_folder")
     key = _key("folder_upload" if is_folder else "upload")
@@ -146,13 +172,21 @@ def _question(selection: Selection) -> None:
     alike = sum((other.option, other.choices) == (asked.option, asked.choices) for other in questions[1:])
     with st.container(border=True, gap="xsmall"):
         others = f" and {alike:,} more like it" if alike else ""
-        st.markdown(f"**{literal(PurePath(asked.file).name)}**{others}: {literal(asked.cause)}.")
+        later = len(questions) - 1 - alike
+        rest = f" &ensp; :gray[{later:,} more to ask about]" if later else ""
+        st.markdown(f"**{literal(PurePath(asked.file).name)}**{others}: {literal(asked.cause)}.{rest}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             # The only file's tiers can still be changed once it is open, so its first answer need not be the last.
             waits = choice.takes_several and selection.size > 1
             _choice_widget(selection, choice, at_once=not waits)
             if waits:
                 st.button("Read these tiers", on_click=_answer, args=(selection, choice, _key(choice.option)))
+            st.button("Skip", key="picker_skip", help="Leave it unread", on_click=_skip, args=(selection,))
+
+
+def _skip(selection: Selection) -> None:
+    selection.skip_first_question()
+    _changed()
 
 
 def _choose_split(selection: Selection, key: str) -> None:
@@ -177,7 +211,7 @@ def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool
                     on_change=_choose_split,
                     args=(selection, _key("split")),
                 )
-            st.button("Close", key="picker_close", help="Close these files", on_click=_select, args=(None,))
+            st.button("Close", key="picker_close", help="Close these files", on_click=reopen, args=(None,))
         if selection and selection.choices:
             with st.container(horizontal=True):
                 for choice in selection.choices:

@@ -42,7 +42,8 @@ def summary(transcripts: Sequence[Transcript]) -> str:
 def _row(turn: Turn) -> str:
     time = "" if turn.start is None else clock(turn.start)[:-4].removeprefix("00:")
     words = escape(" ".join(turn.words[:_WORDS]))
-    return f'<span class="time">{time}</span><span class="who">{escape(turn.speaker)}</span><span dir="auto">{words}</span>'
+    speaker = escape(turn.speaker)
+    return f'<span class="time">{time}</span><span class="who">{speaker}</span><span dir="auto">{words}</span>'
 
 
 def show_preview(transcript: Transcript, with_name: bool) -> None:

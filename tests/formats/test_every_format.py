@@ -1,0 +1,179 @@
+"""What holds for all formats, folders and archives."""
+
+import io
+import json
+import subprocess
+import sys
+import tarfile
+from contextlib import suppress
+
+import pytest
+from format_checks import markup, read, with_repeats
+from hypothesis import given
+from hypothesis import strategies as st
+from test_captions import YOUTUBE, srt, whisperx
+from test_chat import chat
+from test_labelled_corpora import sentence
+from test_tiers import EAF
+
+import disfl_core
+from disfl_core.errors import DisflError
+from disfl_core.formats import FORMATS, limits, read_bytes, read_source, write_bytes
+from disfl_core.formats.archives import members, zipped
+from disfl_core.formats.choices import Choice
+from disfl_core.formats.corpus import InputFile
+from disfl_core.formats.outputs import downloads_for, write_zip
+from disfl_core.formats.selection import Selection
+from disfl_core.formats.text import from_text
+
+SAMPLES = {
+    "a.txt": "Ana  0:03\nwe we [00:00:05] left\nBo: um fine",
+    "a.csv": 'Title\nspeaker,start,end,text\nAna,1,2,"we we, left"\nBo,2,3,um\n',
+    "a.vtt": YOUTUBE,
+    "a.srt": srt("MAN: we we\n- <i>left</i>", "um"),
+    "a.json": json.dumps(whisperx()),
+    "a.cha": chat("<we &+le> [/] we we [x 2] ↫l↫left +/. \x151_2\x15", "+, &-um &*MOT:hm so so ."),
+    "a.TextGrid": '"ooTextFile" "TextGrid" 0 2 <exists> 1 "IntervalTier" "w" 0 2 2 0 1 "we" 1 2 "we"',
+    "a.eaf": EAF,
+    "a.dps": "SpeakerA1/SYM ./.\n[ we/PRP + we/PRP ] 'd/MD E_S\n",
+    "a.utt.csv": "caller,utterance_index,text\nA,1,[ we + we ] /\n",
+    "a.conllu": sentence("s1", (1, "we", "X", 2, "reparandum", "_"), (2, "we", "X", 0, "root", "_")),
+    "a.conll": "# newdoc id = a\nwe\tE\nwe\tO\n",
+    "a.jsonl": '{"words": ["we", "we"], "repairs": [{"reparandum": [0, 1], "repair": [1, 2]}], "start": 1}',
+}
+OPTIONS = {"tier": "tx"}
+
+
+def read_sample(file, content):
+    return read_bytes(content.encode(), file, options=OPTIONS if file == "a.eaf" else {})
+
+
+@pytest.mark.parametrize("file", SAMPLES)
+def test_every_offered_download_works_and_the_source_reads_again(file):
+    (transcript,) = read_sample(file, SAMPLES[file])
+    assert read_source(transcript.source, transcript.name) == transcript
+    labelled = with_repeats(transcript)
+    for download in downloads_for(labelled):
+        again = read(write_bytes([labelled], download.format), download.file_name)
+        if download.format in ("dff", "jsonl", "csv", "xlsx", "textgrid", "eaf"):
+            assert markup(again) == markup(labelled), download.format
+
+
+@pytest.mark.parametrize("file", SAMPLES)
+@given(data=st.data())
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
+    content = SAMPLES[file]
+    for _ in range(2):
+        start = data.draw(st.integers(0, len(content)))
+        inserted = data.draw(st.sampled_from(["", "\n", '"', "<", ">", "[", "]", ",", "-", "0", " ", "null", "\t"]))
+        content = content[:start] + inserted + content[start + data.draw(st.integers(0, 12)) :]
+    transcripts = []
+    with suppress(DisflError):
+        transcripts = read_sample(file, content)
+    for transcript in transcripts:
+        places = sorted(place for unit in transcript.units for place in unit.places)
+        assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
+        assert write_bytes([with_repeats(transcript)], downloads_for(transcript)[0].format) is not None
+
+
+WORDS = st.lists(
+    st.sampled_from(["the", "the,", "um", "=x", "'=x", '"', "[", "+", "👩‍👧", "e\u0301", "it’s", "#", "NA"]), min_size=1
+)
+
+
+@pytest.mark.parametrize("name", ["dff", "jsonl", "conll", "csv", "tsv"])
+@given(documents=st.lists(WORDS, min_size=1, max_size=3))
+def test_documents_in_one_file_read_back_with_each_label_on_its_word(name, documents):
+    transcripts = [with_repeats(from_text(" ".join(words), f"d{at}")) for at, words in enumerate(documents)]
+    again = read_bytes(write_bytes(transcripts, name), f"a.{name}")
+    labels = [[[(unit.words, unit.edited) for unit in one.units] for one in group] for group in (again, transcripts)]
+    assert labels[0] == labels[1]
+
+
+def test_documents_that_cannot_share_a_file_are_refused_or_zipped():
+    transcripts = [with_repeats(from_text("Ana: we we\nBo: yes", "../talk"))] * 2
+    with pytest.raises(DisflError, match="cannot share one .dff file"):
+        write_bytes(transcripts, "dff")
+    assert [name for name, _ in members(write_zip(transcripts, "dff"), "a.zip")] == ["_._talk-2.dff", "_._talk.dff"]
+
+
+def test_downloads_start_with_the_files_own_format_and_say_what_is_lost():
+    downloads = {one.format: one for one in downloads_for(with_repeats(read(SAMPLES["a.csv"], "talk.csv")))}
+    assert next(iter(downloads)) == "csv"
+    assert (downloads["csv"].file_name, downloads["csv"].loses) == ("talk.csv", "")
+    assert downloads["dff"].loses == "Leaves out times; the other columns."
+    assert "srt" in downloads and "textgrid" not in downloads
+
+
+FOLDER = {"a/talk.txt": b"one", "b/talk.txt": b"two", "README.txt": b"about", "words": b"a list", "a/._x.txt": b"\0"}
+
+
+def tarred(files):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        for name, data in files:
+            member = tarfile.TarInfo(f"./{name}")
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", ["folder", "all.ZIP", "all.tar.gz"])
+def test_a_folder_or_archive_gives_its_transcripts_under_distinct_names(tmp_path, name):
+    for file, data in FOLDER.items():
+        (tmp_path / "folder" / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "folder" / file).write_bytes(data)
+    (tmp_path / "all.ZIP").write_bytes(zipped(FOLDER.items()))
+    (tmp_path / "all.tar.gz").write_bytes(tarred(FOLDER.items()))
+    found = [(one.name, one.units[0].text) for one in disfl_core.read(tmp_path / name)]
+    assert found == [("talk", "one"), ("talk-2", "two")]
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "big.txt").open("wb") as file:
+        file.truncate(limits.MAX_FILE_BYTES + 1)
+    with pytest.raises(DisflError, match="limit of 200 MB"):
+        disfl_core.read(tmp_path / "big.txt")
+
+
+def test_an_archive_that_claims_too_much_is_refused_unread():
+    data = bytearray(zipped([("a.txt", b"words")]))
+    size_field = data.index(b"PK\x01\x02") + 24
+    data[size_field : size_field + 4] = (limits.MAX_UNPACKED_BYTES + 1).to_bytes(4, "little")
+    with pytest.raises(DisflError, match="unpacks to more than the limit of 500 MB"):
+        members(bytes(data), "a.zip")
+    with pytest.raises(DisflError, match="unpacks to more than the limit of 200 MB"):
+        read(bytes(data), "a.docx")
+
+
+def test_a_selection_goes_on_past_a_bad_file_and_asks_each_question_once():
+    table = b"prompt,reply\nsay it,we left\n"
+    files = {"a.csv": table, "b.csv": table, "bad.vtt": b"no cues", "c.txt": b"fine", "bad.zip": b"PK"}
+    selection = Selection("files", [InputFile.holding(*file) for file in files.items()])
+    assert list(selection.read())[-1] == (3, 4)
+    assert [str(failure).partition(":")[0] for failure in selection.failures] == ["bad.zip", "bad.vtt"]
+    key = selection.key
+    selection.answer(Choice("text_column", "", selection.questions[0].choices), ["reply"])
+    assert list(selection.read()) == [(0, 2), (1, 2)]
+    assert [one.units[0].text for one in selection.transcripts] == ["we left", "we left", "fine"]
+    assert not selection.questions and selection.key != key
+
+
+def test_skipping_a_question_brings_up_the_next():
+    files = {"a.csv": b"prompt,reply\nsay it,we left\n", "b.csv": b"old,new\nsay it,we left\n"}
+    selection = Selection("files", [InputFile.holding(*file) for file in files.items()])
+    list(selection.read())
+    selection.skip_first_question()
+    assert ([asked.file for asked in selection.questions], selection.failures) == (["b.csv"], [])
+
+
+def test_a_formats_library_is_loaded_only_when_it_is_used():
+    code = (
+        "import sys, disfl_core.cli.detect, disfl_core.cli.convert, disfl_core.formats.selection;"
+        "print({'docx', 'openpyxl', 'conllu', 'lxml', 'pandas', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("entry", FORMATS.values(), ids=FORMATS)
+def test_the_list_says_what_each_module_does(entry):
+    assert (hasattr(entry.module, "read"), hasattr(entry.module, "write")) == (entry.reads, entry.writes)
