@@ -1,14 +1,20 @@
 """disfl train"""
 
 import json
+import os
 import shlex
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from disfl_core import models
-from disfl_core.cli.streams import read_inputs
+from disfl_core.cli.streams import read_inputs, warn
 from disfl_core.errors import DisflError
+from disfl_core.models.card import Card
+from disfl_core.paths import WORKSPACE_VARIABLE
+from disfl_core.transcript import Transcript
 
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
@@ -28,14 +34,27 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="GOLD", help="annotated files or folders")
+    parser.add_argument(
+        "inputs", nargs="*", metavar="GOLD", help="annotated files, folders or corpora (default: the confirmed labels)"
+    )
+    parser.add_argument("--workspace", type=Path, metavar="DIR", help="train on this workspace's confirmed labels")
+    parser.add_argument("--project", action="append", default=[], metavar="NAME", help="only on this project's")
+    parser.add_argument(
+        "--with-imported", action="store_true", help="also on its imported labels, though never on suggestions"
+    )
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--model", choices=models.ARCHITECTURES, help="train this kind of model from scratch")
     kind.add_argument("--start", metavar="NAME|DIR", help="go on from this checkpoint")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="the same command resumes a run here"
-    )
+    place = parser.add_mutually_exclusive_group(required=True)
+    place.add_argument("--name", help="keep it in the workspace, where every page and command knows it by this name")
+    place.add_argument("-o", "--output", type=Path, metavar="DIR", help="either way, the same command resumes a run")
     parser.add_argument("--dev", nargs="+", default=[], metavar="GOLD", help="default: the standard split, or a tenth")
+    parser.add_argument(
+        "--test", nargs="+", default=[], metavar="GOLD", help="compare on these (default: another tenth, or else dev)"
+    )
+    comparing = parser.add_mutually_exclusive_group()
+    comparing.add_argument("--against", metavar="NAME|DIR", help="the old model (default: --start, or the default one)")
+    comparing.add_argument("--no-compare", action="store_true", help="skip the comparison, and hold nothing out for it")
     parser.add_argument(
         "--hold-out", nargs="+", type=int, default=[], metavar="CALL", help="Switchboard calls to leave out"
     )
@@ -48,23 +67,82 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="PATH", help=meaning)
 
 
+def _confirmed(options: Namespace) -> list[Transcript]:
+    from disfl_core.annotation.database import open_existing
+    from disfl_core.annotation.location import database_location, may_hold_work
+    from disfl_core.annotation.people import OPERATOR
+    from disfl_core.annotation.projects import list_projects, project_named
+    from disfl_core.runs.own_labels import confirmed_labels
+
+    may_be_empty = options.inputs and not options.project
+    found = []
+    if not may_be_empty or may_hold_work(database_location()):
+        with closing(open_existing()) as database:
+            projects = [project_named(database, OPERATOR, name) for name in options.project]
+            found = confirmed_labels(database, projects or list_projects(database, OPERATOR), options.with_imported)
+    if not found and may_be_empty:
+        warn("the workspace has no confirmed labels, so only the files are trained on")
+    elif not found:
+        raise DisflError(
+            "nobody has confirmed a unit there yet; confirm some on the Annotate page, name annotated files, "
+            "or add --with-imported for the labels that its documents came with"
+        )
+    return found
+
+
+def _output(options: Namespace) -> Path:
+    from disfl_core.runs.own_models import check_name, runs_folder
+
+    if options.output:
+        return options.output
+    check_name(options.name)
+    if (runs_folder() / options.name).exists():
+        raise DisflError(f"{options.name} is the name of a run of the Train page; choose another")
+    return models.own_models_folder() / options.name
+
+
+def _command(options: Namespace) -> str:
+    """Only the last part of each path goes on the card, which may be shared."""
+
+    def shortened(word: str) -> str:
+        flag, value = word.split("=", 1) if word.startswith("--") and "=" in word else ("", word)
+        is_path = os.sep in value and (os.path.exists(value) or Path(value) in (options.output, options.workspace))  # noqa: PTH110
+        return f"{flag}{'=' * bool(flag)}{Path(value).name if is_path else value}"
+
+    return shlex.join(["disfl", *map(shortened, options.argv)])
+
+
 def run(options: Namespace) -> None:
-    from disfl_core.training.data import training_data
-    from disfl_core.training.run import Request, train
+    from disfl_core.runs.own_models import make_folders
+    from disfl_core.runs.plan import make_plan, size_in_words
 
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
     if ("prose" in extras) != ("disfl_qa" in extras):
         raise DisflError("--prose and --disfl-qa go together")
-    dev = list(read_inputs(options.dev)) if options.dev else []
-    data = training_data(list(read_inputs(options.inputs)), dev, options.hold_out, extras, options.seed)
+    if options.workspace:
+        os.environ[WORKSPACE_VARIABLE] = str(options.workspace.expanduser().resolve())
+    output = _output(options)
+    old = None if options.no_compare else models.checkpoint_folder(options.against or options.start)
+    known = Card.read(old).data.get("documents", ()) if old else ()
+    uses_workspace = options.workspace or options.project or options.with_imported or not options.inputs
+    # Where a file is in the workspace too, the confirmed labels come first and so win.
+    gold = [*(_confirmed(options) if uses_workspace else ()), *read_inputs(options.inputs)]
+    dev, test = list(read_inputs(options.dev)), list(read_inputs(options.test))
+    plan = make_plan(gold, dev, test, known, bool(old), options.hold_out, extras, options.seed)
+    for part, transcripts in {"train": plan.data.train, "dev": plan.data.dev, "test": plan.test}.items():
+        if transcripts:
+            print(f"{part}: {size_in_words(transcripts)}", file=sys.stderr)
+
+    from disfl_core.training.run import Request, train
+
+    if options.name:
+        make_folders()
     overrides = dict(options.set) | ({} if options.epochs is None else {"epochs": options.epochs})
-    # Only the last part of each path goes on the card, which may be shared.
-    command = shlex.join(
-        [
-            "disfl",
-            *(Path(word).name if Path(word).exists() or word == str(options.output) else word for word in options.argv),
-        ]
-    )
-    request = Request(options.model, options.output, overrides, options.seed, options.start, command)
-    card = train(request, data)
-    print(f"{options.output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}")
+    card = train(Request(options.model, output, overrides, options.seed, options.start, _command(options)), plan.data)
+    print(f"{output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}", flush=True)
+    if old:
+        from disfl_core.analysis.exports import plain_table
+        from disfl_core.runs.comparison import compare
+
+        comparison = compare(old, output, plan)
+        print(plain_table(comparison.verdict, comparison.scores, comparison.notes), end="")

@@ -1,0 +1,1 @@
+"""Fetch, register and describe corpora."""

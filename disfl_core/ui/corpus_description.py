@@ -1,0 +1,73 @@
+"""The description of the open corpus, computed once for each state of its labels."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from disfl_core import models
+from disfl_core.corpora.description import Description, describe
+from disfl_core.evaluation.gold import Progress, counted
+from disfl_core.evaluation.signature import data_hash
+from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.formats.verbatim import verbatim_notice
+from disfl_core.models.card import Card
+from disfl_core.transcript import Transcript
+from disfl_core.ui import state
+from disfl_core.ui.analysis.bench import progress_bar
+from disfl_core.ui.workspace import corrected_gold
+
+_KEPT = 4
+
+Described = tuple[Description, list[str]]
+"""With warnings about the labels."""
+
+
+def described(corpus: state.Corpus, model: str | None) -> Described:
+    """`model` labels the documents that have no labels."""
+    transcripts, changed = corrected_gold(corpus.transcripts)
+    corrected = [new for new, old in zip(transcripts, corpus.transcripts, strict=True) if new is not old]
+    version = model and Card.read(models.checkpoint_folder(model)).checkpoint_hash
+    key = corpus.key, model, version, data_hash(corrected)
+    kept: dict[object, Described] = st.session_state.setdefault("descriptions", {})
+    if key not in kept:
+        origins = ["invented and model-labelled" if corpus.is_sample else "the files' own"]
+        origins = origins if any(one.labelled for one in transcripts) else []
+        origins += [f"{counted(changed, 'unit')} corrected in the workspace"] * bool(changed)
+        warnings = _suggested(transcripts)
+        origins += ["a model's output"] * bool(warnings)
+        with progress_bar() as progress:
+            if model:
+                warnings += _notices(model, transcripts)
+                origins.append(f"predicted by {model}")
+                transcripts = _labelled(model, transcripts, progress)
+            kept[key] = describe(transcripts, "; ".join(origins), progress), warnings
+        if len(kept) > _KEPT:
+            del kept[next(iter(kept))]
+    return kept[key]
+
+
+def _suggested(transcripts: Sequence[Transcript]) -> list[str]:
+    number = sum(bool(unreviewed_suggestions(one) or one.units[0].probability) for one in transcripts)
+    return [f"The labels of {counted(number, 'document')} are a model's unreviewed output."] * bool(number)
+
+
+def _notices(model: str, transcripts: Sequence[Transcript]) -> list[str]:
+    bare = [one for one in transcripts if not one.labelled]
+    which = "These files have" if len(bare) == len(transcripts) else f"Of these documents, {len(bare):,} came with"
+    notices = [
+        f"{which} no labels, so these figures count what the model {model} finds in them, mistakes included.",
+        next(filter(None, map(state.load_model(model).notice, bare)), None),
+        verbatim_notice(bare[0]),
+    ]
+    return list(filter(None, notices))
+
+
+def _labelled(name: str, transcripts: Sequence[Transcript], progress: Progress) -> list[Transcript]:
+    model, found = state.load_model(name), list[Transcript]()
+
+    def report(done: float) -> None:
+        progress(f"Running {name}", (len(found) + done) / len(transcripts))
+
+    for transcript in transcripts:
+        found.append(transcript if transcript.labelled else model.label_in_steps(transcript, report))
+    return found

@@ -1,0 +1,168 @@
+"""The form that starts a run: the labels, the model to begin with, and the plan that follows from them."""
+
+from contextlib import suppress
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import count
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from disfl_core import models
+from disfl_core.annotation.location import database_location, may_hold_work
+from disfl_core.errors import DisflError
+from disfl_core.evaluation.gold import counted
+from disfl_core.models.card import Card
+from disfl_core.runs import own_models
+from disfl_core.runs.background import start_run
+from disfl_core.runs.job import Job
+from disfl_core.runs.plan import Plan, make_plan, size_in_words, size_of
+from disfl_core.transcript import Transcript
+from disfl_core.ui import state, workspace
+from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
+from disfl_core.ui.analysis.picks import plain_table
+from disfl_core.ui.file_picker import file_picker
+from disfl_core.ui.messages import literal, show_error
+from disfl_core.ui.training.rights import require_trainer
+from disfl_core.words import main_script
+
+_CONFIRMED, _FILES = "Confirmed labels", "Annotated files"
+_CHECKPOINT, _SCRATCH = "A trained model", "Scratch"
+_ENCODERS = {
+    "sentence-transformers/all-MiniLM-L12-v2": "English",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Multilingual",
+}
+_DOWNLOADING = ("transformer", "pointer")
+_MOST_EPOCHS = 200
+
+Labels = tuple[list[Transcript], str]
+"""Transcripts, and what to call them."""
+
+
+def _confirmed_labels() -> Labels | None:
+    projects, found = [], []
+    if may_hold_work(database_location()):
+        from disfl_core.annotation.projects import list_projects
+
+        projects = [one for one in list_projects(workspace.database(), current_person()) if one.may_manage]
+    if projects:
+        from disfl_core.runs.own_labels import confirmed_labels
+
+        names = st.multiselect("Projects", [one.name for one in projects], placeholder="All the projects that you own")
+        with_imported = st.checkbox(
+            "Also the labels that documents were imported with",
+            help="Even where nobody has confirmed them. A model's unreviewed suggestions are never trained on.",
+        )
+        chosen = [one for one in projects if one.name in names] or projects
+        found = confirmed_labels(workspace.database(), chosen, with_imported)
+    if not found:
+        st.info("No unit is confirmed yet in a project that you own. Confirm or correct some, or train on files.")
+        st.page_link(state.page_path("annotate"), label="Go to Annotate")
+        return None
+    return found, f"the workspace's confirmed{' and imported' * with_imported} labels"
+
+
+def _open_files() -> Labels | None:
+    corpus = file_picker(preview=False)
+    if corpus is None or corpus.is_sample:
+        return None
+    transcripts, changed = workspace.corrected_gold(corpus.transcripts)
+    return transcripts, corpus.title + f" with {counted(changed, 'corrected unit')}" * bool(changed)
+
+
+def _labels() -> Labels | None:
+    first = st.session_state.setdefault("train_first_source", _FILES if state.corpus() else _CONFIRMED)
+    source = st.segmented_control("Train on", [_CONFIRMED, _FILES], default=first, required=True)
+    return _confirmed_labels() if source == _CONFIRMED else _open_files()
+
+
+def _cards() -> dict[str, Card]:
+    cards = {}
+    for name in state.model_names():
+        with suppress(DisflError):
+            cards[name] = Card.read(models.checkpoint_folder(name))
+    return cards
+
+
+def _from_scratch() -> tuple[str, dict[str, Any]]:
+    architecture = st.selectbox("Kind of model", models.ARCHITECTURES)
+    overrides: dict[str, Any] = {"pretrained_start": False} if architecture in ("acnn", "cnn") else {}
+    if architecture == "transformer":
+        overrides["encoder"] = st.selectbox(
+            "Encoder",
+            list(_ENCODERS),
+            format_func=lambda name: f"{_ENCODERS[name]}: {name.partition('/')[2]}" if name in _ENCODERS else name,
+            accept_new_options=may_read_server_paths(),
+            help="Or type a Hugging Face name or the whole path of a folder" if may_read_server_paths() else None,
+        )
+        if overrides["encoder"] not in _ENCODERS and not may_read_server_paths():
+            raise DisflError("choose one of the listed encoders")
+    if architecture in _DOWNLOADING:
+        st.caption("This run downloads a pretrained encoder from Hugging Face, once. None of your text is sent.")
+    return architecture, overrides
+
+
+def _free_name(stem: str) -> str:
+    names = (f"{stem[:30]}-{number}" for number in count(1))
+    return next(name for name in names if not own_models.is_taken(name))
+
+
+def _job(cards: dict[str, Card]) -> Job:
+    start, overrides = None, {}
+    if st.segmented_control("Start from", [_CHECKPOINT, _SCRATCH], default=_CHECKPOINT, required=True) == _SCRATCH:
+        architecture, overrides = _from_scratch()
+    else:
+        # A CRF is solved in one go, so there is nothing to go on from.
+        start = st.selectbox("Model", [name for name, card in cards.items() if card.architecture != "crf"])
+        architecture = cards[start].architecture
+    against = start or st.selectbox("Compare with", list(cards))
+    left, right = st.columns([2, 1])
+    suggested = _free_name(f"my-{architecture}")
+    name = left.text_input("Name of the new model", placeholder=suggested, max_chars=40).strip() or suggested
+    epochs = right.number_input(
+        "Epochs", 1, _MOST_EPOCHS, None, placeholder="automatic", disabled=architecture == "crf"
+    )
+    if epochs and architecture != "crf":
+        overrides["epochs"] = epochs
+    return Job(name, against, architecture, start, overrides)
+
+
+def _show_plan(plan: Plan, start: Card | None) -> None:
+    parts = {
+        "Training": plan.data.train,
+        "Choosing the epoch and threshold (dev)": plan.data.dev,
+        "Comparing old and new (test)": plan.test,
+    }
+    plain_table(pd.DataFrame([{"used_for": use, **size_of(part)} for use, part in parts.items() if part]))
+    st.caption(literal(plan.comparison_note))
+    script = main_script(word for one in plan.data.train for unit in one.units for word in unit.words)
+    if start and script not in (None, start.data.get("script", "Latin")):
+        st.warning(
+            f"{literal(start.name)} has never seen {script} script. "
+            "Start from scratch, with a transformer and the multilingual encoder."
+        )
+    if sign_in():
+        st.caption("Everyone who signs in can use the new model, which may hold words of these documents.")
+
+
+def new_run_form() -> None:
+    cards = _cards()
+    left, right = st.columns([3, 2], gap="large")
+    with right:
+        job = _job(cards)
+    with left:
+        if not (labels := _labels()):
+            return
+        try:
+            plan = make_plan(labels[0], known_to_old=cards[job.against].data.get("documents", ()))
+            _show_plan(plan, cards[job.start] if job.start else None)
+            if not job.start and job.architecture in _DOWNLOADING and not find_spec("transformers"):
+                raise DisflError(f'a {job.architecture} from scratch needs the train extra: pip install ".[train]"')
+            if st.button("Start training", type="primary"):
+                require_trainer()
+                with st.spinner("Starting…"):
+                    start_run(replace(job, about=f"{labels[1]} ({size_in_words(plan.data.train)})"), plan)
+                st.rerun()
+        except DisflError as error:
+            show_error(error)

@@ -1,0 +1,139 @@
+"""What a corpus holds: its size, who is disfluent and how, and how far a copy stands from its original."""
+
+from functools import partial
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from disfl_core.charts import corpus_counts
+from disfl_core.corpora.description import Description
+from disfl_core.ui import state
+from disfl_core.ui.analysis.inputs import sample_corpus
+from disfl_core.ui.corpus_description import described
+from disfl_core.ui.file_picker import file_picker
+from disfl_core.ui.messages import literal
+
+HEIGHT = 340
+ACNN_REACH = 6
+HEADINGS = {
+    "edited_percent": "Edited, %",
+    "repairs_per_100_words": "Repairs / 100 words",
+    "percent_of_repairs": "% of repairs",
+    "percent_of_edited": "% of edited",
+    "copied_percent": "Copied, %",
+    "per_1000_words": "Per 1,000 words",
+    "copies_percent": "%",
+    "repairs_percent": "%",
+    "copies_cumulative_percent": "% up to here",
+    "repairs_cumulative_percent": "% up to here",
+}
+DISTANCES = {
+    "copies": "Words between a reparandum word and its copy",
+    "repairs": "Words between the reparandum and the repair",
+}
+
+
+def section(found: Description, name: str, chart: alt.Chart, note: str, shown: pd.DataFrame | None = None) -> None:
+    frame = found.tables[name] if shown is None else shown
+    left, right = st.columns([2, 3], gap="large")
+    left.vega_lite_chart(chart.to_dict(validate=False), width="stretch", height=HEIGHT)
+    columns = {}
+    for column, kind in frame.dtypes.items():
+        heading = HEADINGS.get(column) or column.capitalize().replace("_", " ")
+        layout = {"f": "%.1f", "i": "localized"}.get(kind.kind)
+        columns[column] = st.column_config.NumberColumn(heading, format=layout) if layout else heading
+    right.dataframe(
+        frame, hide_index=True, column_config=columns, row_height=30, height=min(HEIGHT, 38 + 30 * len(frame))
+    )
+    with right.container(horizontal=True):
+        st.caption(note, width="stretch")
+        st.download_button("CSV", partial(found.csv, name), f"{name}.csv", "text/csv", key=name, on_click="ignore")
+
+
+def types_tab(found: Description) -> None:
+    note = (
+        "An edited word has the type of the innermost reparandum that holds it. It is copied if the same word comes "
+        "again in that repair."
+    )
+    section(found, "types", corpus_counts.type_shares(found.tables["types"]), note)
+
+
+def distances_tab(found: Description) -> None:
+    distances = found.tables["distances"]
+    if distances.empty:
+        st.info("No reparandum here is followed by a repair, so there are no distances.")
+        return
+    counted = st.radio("Distance", DISTANCES, format_func=DISTANCES.get, horizontal=True, label_visibility="collapsed")
+    note = "This is the length of the interregnum. Restarts have no repair, and are not counted."
+    if counted == "copies":
+        near = distances["copies_percent"].head(ACNN_REACH).sum()
+        note = (
+            f"As in Figure 3 of the ACNN paper. {near:.1f}% of the copies are among the {ACNN_REACH} words after "
+            "their original, which is as far as that network's first layer looks."
+        )
+    shown = distances.filter(regex=f"^(words|{counted})")
+    section(found, "distances", corpus_counts.distance_bars(distances, counted, DISTANCES[counted]), note, shown)
+
+
+def rates_tab(found: Description, by: str) -> None:
+    note = "The disfluency rate is the share of words that are edited."
+    note += " One-letter speakers are kept apart by document." * (by == "speaker")
+    section(found, f"{by}s", corpus_counts.rate_chart(found.tables[f"{by}s"], by), note)
+
+
+def commonest_tab(found: Description, name: str, note: str) -> None:
+    frame = found.tables[name]
+    if frame.empty:
+        st.info(f"These labels mark no {name}.")
+        return
+    text = frame.columns[0]
+    totals = frame.groupby(text, sort=False)["times"].sum().nlargest(corpus_counts.MOST_BARS).reset_index()
+    section(found, name, corpus_counts.ranked_bars(totals, text, "times", "Times"), note)
+
+
+TABS = {
+    "Types and copies": types_tab,
+    "Distances": distances_tab,
+    "Speakers": partial(rates_tab, by="speaker"),
+    "Documents": partial(rates_tab, by="document"),
+    "Fillers": partial(commonest_tab, name="fillers", note="Conjunctions and asides are not counted as fillers."),
+    "Reparanda": partial(commonest_tab, name="reparanda", note="Without the words that an inner repair edits."),
+}
+
+
+@st.fragment
+def tabs(found: Description) -> None:
+    for draw, tab in zip(TABS.values(), st.tabs(list(TABS), key="corpus_tab", on_change="rerun"), strict=True):
+        if tab.open:
+            with tab:
+                draw(found)
+
+
+header = st.container(horizontal=True, vertical_alignment="center")
+header.title("Corpus", anchor=False, width="stretch")
+with header.popover("Open files"), st.container(width=660):
+    corpus = file_picker(preview=False) or sample_corpus()
+model = None
+with st.container(width=280):
+    if not all(transcript.labelled for transcript in corpus.transcripts):
+        model = state.model_picker("Model that labels these files")
+with st.container():
+    found, warnings = described(corpus, model)
+    split = f", {corpus.split} split" if corpus.split else ""
+    about = [f"Labels: {found.labels}.", "Words are counted without punctuation and partial words.", *found.notes]
+    st.caption(f"**{literal(corpus.title)}{split}.** {literal(' '.join(about))}")
+    for warning in warnings:
+        st.warning(literal(warning))
+header.download_button("All tables as CSV", found.zip, "corpus-tables.zip", "application/zip", on_click="ignore")
+(summary,) = found.tables["summary"].to_dict("records")
+with st.container(horizontal=True, border=True):
+    for name in ("documents", "speakers", "units", "words", "repairs"):
+        st.metric(name.capitalize(), f"{summary[name]:,}")
+    st.metric("Edited words", f"{summary['edited_percent']:.1f}%", help=f"{summary['edited_words']:,} words")
+    st.metric(
+        "Exact copies",
+        f"{summary['copied_percent']:.1f}%" if summary["edited_words"] else "–",
+        help="The share of reparandum words that come again in their repair",
+    )
+tabs(found)

@@ -1,0 +1,132 @@
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from invented_talks import talks_folder
+from playwright.sync_api import expect
+from running_app import RunningApp
+from streamlit.testing.v1 import AppTest
+
+from disfl_core import models
+from disfl_core.annotation.people import Person
+from disfl_core.annotation.sign_in import SignIn
+from disfl_core.cli import main
+from disfl_core.formats import read_bytes
+from disfl_core.models.card import Card
+from disfl_core.runs.background import cancel_run, list_runs
+from disfl_core.ui import access, state
+from disfl_core.ui.training import new_run, rights
+
+PATIENCE = 600
+
+
+def opened(name, **session):
+    page = AppTest.from_file(str(state.page_path(name)), default_timeout=PATIENCE)
+    for key, value in session.items():
+        page.session_state[key] = value
+    return page
+
+
+def labels(elements):
+    return [element.label for element in elements]
+
+
+@pytest.fixture
+def own_model():
+    folder = shutil.copytree(models.checkpoint_folder("acnn"), models.own_models_folder() / "mine")
+    replace(Card.read(folder), name="mine", data={"documents": ["a-private-name"]}).write(folder)
+    return folder
+
+
+def test_an_unlabelled_corpus_gets_a_models_labels_and_says_so():
+    corpus = state.Corpus("notes", tuple(read_bytes(b"We saw the the kite.", "notes.txt")), "notes")
+    page = opened("corpus", corpus=corpus, model="acnn").run()
+    assert "what the model acnn finds" in page.warning[0].value
+    assert {metric.label: metric.value for metric in page.metric}["Edited words"] == "20.0%"
+
+
+def test_the_models_and_train_pages_do_not_load_torch():
+    script = (
+        "import sys; from streamlit.testing.v1 import AppTest\n"
+        f"page = AppTest.from_file(sys.argv[1], default_timeout={PATIENCE}).run()\n"
+        "import disfl_core.ui.training.new_run, disfl_core.ui.training.run_view\n"
+        "print(list(page.exception), list(page.dataframe[0].value['Model']), 'torch' in sys.modules)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, state.page_path("models")], capture_output=True, text=True)
+    assert ran.stdout == f"[] {models.bundled_models()} False\n", ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("trainers", "allowed"), [(None, False), (["lee@example.org"], False), (["@Example.org"], True)]
+)
+def test_under_sign_in_only_trainers_train_or_delete(own_model, monkeypatch, trainers, allowed):
+    settings = SignIn(frozenset({"@example.org"}), "disfl.example.org")
+    for module in (access, rights, new_run):
+        monkeypatch.setattr(module, "sign_in", lambda: settings)
+    monkeypatch.setattr(rights, "current_person", lambda: Person("kim@example.org", True))
+    pages = opened("models", model="mine"), opened("train", train_first_source="Annotated files")
+    for page in pages:
+        page.secrets["disfl"] = {"trainers": trainers} if trainers else {"allowed": []}
+        assert not page.run().exception
+    assert ("Delete" in labels(pages[0].button)) == allowed
+    assert "a-private-name" not in pages[0].code[0].value
+    assert labels(pages[1].text_input) == ["Name of the new model"] * allowed
+    if allowed:
+        next(one for one in pages[1].button_group if one.label == "Start from").set_value("Scratch").run()
+        assert not next(one for one in pages[1].selectbox if one.label == "Encoder").proto.accept_new_options
+
+
+def test_the_corpus_page_draws_every_tab_and_exports(page, app):
+    page.goto(f"{app.url}/corpus")
+    expect(page.get_by_text("Labels: invented and model-labelled")).to_be_visible()
+    notes = {
+        "Distances": "As in Figure 3",
+        "Speakers": "kept apart by document",
+        "Fillers": "Conjunctions and asides",
+        "Reparanda": "an inner repair",
+        "Documents": "The disfluency rate",
+    }
+    for tab, note in notes.items():
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_role("tabpanel", name=tab).get_by_text(note)).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="CSV").click()
+    assert download.value.path().read_text("utf-8-sig").startswith("document,units,words,edited_percent")
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_run_outlives_the_app_and_its_model_can_be_deleted(page, workspace, tmp_path):
+    assert main(["corpus", "add", str(talks_folder(tmp_path / "kites"))]) == 0
+    server = RunningApp(workspace)
+    try:
+        with server:
+            page.goto(f"{server.url}/train")
+            page.get_by_text("Annotated files").click()
+            choose(page, "Or a registered corpus", "kites")
+            expect(page.get_by_text("which neither training nor")).to_be_visible()
+            page.get_by_text("Scratch", exact=True).click()
+            choose(page, "Kind of model", "crf")
+            expect(page.get_by_placeholder("my-crf-1")).to_be_visible()
+            page.get_by_role("button", name="Start training").click()
+            expect(page.get_by_role("heading", name="my-crf-1")).to_be_visible()
+            page.goto("about:blank")
+        with server:
+            page.goto(f"{server.url}/train")
+            expect(page.get_by_text("a difference of")).to_be_visible(timeout=PATIENCE * 1000)
+            page.goto(f"{server.url}/models")
+            choose(page, "Model", "my-crf-1")
+            page.get_by_role("button", name="Delete").click()
+            confirmation = page.get_by_role("button", name="Delete it")
+            expect(confirmation).to_be_visible()
+            assert "my-crf-1" in models.available_models()
+            confirmation.click()
+            expect(page.get_by_role("heading", name="my-crf-1")).to_have_count(0)
+            assert (list_runs(), models.available_models()) == ([], models.bundled_models())
+    finally:
+        cancel_run("my-crf-1")
