@@ -6,6 +6,7 @@ import streamlit as st
 
 from disfl_core.analysis import Analysis
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.gold import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis import controls, inputs
 from disfl_core.ui.analysis.bench import bench_for, progress_bar
@@ -58,6 +59,8 @@ st.html("""<style>
 .st-key-analysis_tabs { position: relative; gap: 0; }
 div:has(> .st-key-analysis_export_corner) { position: absolute; top: -.35rem; right: 0; z-index: 2; width: auto; }
 .st-key-analysis_tabs [role=tablist] { margin-right: 7rem; }
+/* Streamlit's own download has no signature. */
+.st-key-analysis_tabs [aria-label="Download as CSV"] { display: none; }
 </style>""")
 if url_moved():
     read_url()
@@ -72,6 +75,8 @@ inputs.remember()
 with st.container():
     if st.session_state.pop("analysis_link_lost", False):
         st.info("This link was made with files that are no longer open. Open them again, and the view comes back.")
+    if unread := inputs.unread_files():
+        st.warning(literal(f"{counted(len(unread), 'gold file')} left out of the scores, unread. {unread[0]}"))
     try:
         analysis = analyse(corpus, protocol, names)
     except DisflError as error:

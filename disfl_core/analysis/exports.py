@@ -32,6 +32,8 @@ _LATEX = {
 _PDFLATEX_KNOWS = frozenset("–—‘’“”…ßæÆøØœŒłŁ¿¡çÇñÑãÃõÕåÅýÝÿšŠžŽčČřŘěĚáàâäéèêëíìîïóòôöúùûüÁÀÂÄÉÈÊËÍÌÎÏÓÒÔÖÚÙÛÜ")
 _LONGEST_FLOAT = 40
 _WIDEST_PLAIN_COLUMN = 30
+# Characters on a line of an article.
+_SMALL_TYPE_LINE, _SMALLEST_TYPE_LINE = 76, 96
 _CHART_SIZE = {"width": 620, "height": 300}
 
 
@@ -99,32 +101,42 @@ def _latex_text(text: str) -> str:
     return "".join(map(character, unicodedata.normalize("NFC", " ".join(text.split()))))
 
 
+def _latex_columns(rows: list[list[str]], numeric: list[bool]) -> tuple[str, str]:
+    """The column layout, and the type size at which it should fit a page. Headings break at their spaces."""
+    widths = [max(*map(len, head.split()), *map(len, body), 1) for head, *body in zip(*rows, strict=True)]
+    wide = [width > _WIDEST_PLAIN_COLUMN for width in widths]
+    plain = sum(width + 2 for width, long in zip(widths, wide, strict=True) if not long)
+    share = max(0.9 - plain / _SMALLEST_TYPE_LINE, 0.3) / max(sum(wide), 1)
+    wrapped = rf"p{{{share:.2f}\linewidth}}"
+    layout = "".join("r" if right else wrapped if long else "l" for right, long in zip(numeric, wide, strict=True))
+    size = r"\scriptsize" if any(wide) or plain > _SMALL_TYPE_LINE else r"\small"
+    return layout, size + r"\setlength{\tabcolsep}{4pt}"
+
+
+def _latex_heading(text: str, right: bool) -> str:
+    lines = r"\\".join(map(_latex_text, textwrap.wrap(text, 10, break_long_words=False, break_on_hyphens=False)))
+    return rf"\shortstack[{'r' if right else 'l'}]{{{lines}}}" if r"\\" in lines else lines
+
+
+def _latex_cell(text: str, right: bool) -> str:
+    return _latex_text(text).replace("{-}", "$-$") if right else _latex_text(text)
+
+
 def _latex(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
     """A float, or a longtable if the rows would not fit on a page."""
     rows, numeric = cells(frame)
-    wide = [max(map(len, column)) > _WIDEST_PLAIN_COLUMN for column in zip(*rows, strict=True)]
-    wrapped = rf"p{{{0.55 / max(sum(wide), 1):.2f}\linewidth}}"
-    layout = "".join("r" if right else wrapped if long else "l" for right, long in zip(numeric, wide, strict=True))
-    head, *body = (
-        " & ".join(
-            _latex_text(cell).replace("{-}", "$-$") if right and at else _latex_text(cell)
-            for cell, right in zip(row, numeric, strict=True)
-        )
-        + r" \\"
-        for at, row in enumerate(rows)
-    )
+    layout, size = _latex_columns(rows, numeric)
+    head = " & ".join(map(_latex_heading, rows[0], numeric)) + r" \\"
+    body = [" & ".join(map(_latex_cell, row, numeric)) + r" \\" for row in rows[1:]]
     caption = rf"\caption{{{_latex_text(title)}}}"
     breakable = (_latex_text(note).replace(r"\textbar{}", r"\textbar{}\allowbreak{}") for note in notes)
     foot = [r"\par\smallskip{\scriptsize\raggedright", *(rf"{note}\par" for note in breakable), "}"]
     if len(body) > _LONGEST_FLOAT:
-        opening = [
-            r"% Needs \usepackage{booktabs,longtable}",
-            rf"{{\small\begin{{longtable}}{{{layout}}}",
-            caption + r"\\",
-        ]
-        lines = [*opening, r"\toprule", head, r"\midrule\endhead", *body, r"\bottomrule", r"\end{longtable}}", *foot]
+        opening = [r"% Needs \usepackage{booktabs,longtable}", "{" + size, rf"\begin{{longtable}}{{{layout}}}"]
+        table = [caption + r"\\", r"\toprule", head, r"\midrule\endhead", *body, r"\bottomrule"]
+        lines = [*opening, *table, r"\end{longtable}}", *foot]
     else:
-        opening = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering\small", caption]
+        opening = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering" + size, caption]
         table = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
         lines = [*opening, *table, r"\end{tabular}", *foot, r"\end{table}"]
     return "\n".join([*lines, ""])

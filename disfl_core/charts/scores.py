@@ -42,7 +42,10 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
         labelFlush=False,
         labelPadding=8,
     )
-    return {"x": alt.X(f"{group}:N", sort=names, axis=axis), "xOffset": alt.XOffset("system:N", sort=list(systems))}
+    return {
+        "x": alt.X(f"{group}:N", sort=names, axis=axis),
+        "xOffset": alt.XOffset("system:N", sort=list(systems), scale=alt.Scale(paddingInner=0.1)),
+    }
 
 
 def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.LayerChart:
@@ -54,7 +57,11 @@ def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.Laye
         color=_colour(systems),
         opacity=alt.condition("datum.little_support", alt.value(0.35), alt.value(1)),
     )
-    whiskers = base.mark_rule(color=_RULE_COLOUR, strokeWidth=2).encode(y="f1_low:Q", y2="f1_high:Q")
+    # Dark on a light edge shows against any bar and either theme.
+    whiskers = [
+        base.mark_rule(color=colour, strokeWidth=width, opacity=opacity).encode(y="f1_low:Q", y2="f1_high:Q")
+        for colour, width, opacity in (("white", 3.5, 0.75), ("#24272e", 1.5, 1))
+    ]
     # The whole column takes the click, so that a bar of no height can be picked too.
     columns = base.mark_bar(opacity=0.001, cursor="pointer").encode(
         y=alt.datum(0),
@@ -69,7 +76,7 @@ def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.Laye
             support="Support",
         ),
     )
-    return alt.layer(bars, whiskers, columns.add_params(_pick("system", group)))
+    return alt.layer(bars, *whiskers, columns.add_params(_pick("system", group)))
 
 
 def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> alt.Chart:

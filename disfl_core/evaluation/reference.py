@@ -83,11 +83,12 @@ class Reference:
     def groupings(self) -> Iterator[Grouping]:
         """The likeliest first."""
         yield self._view(self.gold.protocol)
+        yield self._grouped("scored unit", np.append(self.gold.unit_of, NONE)[self.number], len(self.gold.units))
         yield self._grouped("gold unit", self._unit, self._units)
         lengths = [len(turn.words) for document in self.gold.documents for turn in document.transcript.turns]
         spoken = [length for length in lengths if length]
         yield self._grouped("turn", np.repeat(np.arange(len(spoken)), spoken)[self.place], len(spoken), self.place)
-        for name in ("raw", "words"):
+        for name in ("raw", "words", "wang-2016"):
             if name != self.gold.protocol.name:
                 yield self._view(PROTOCOLS[name])
 
@@ -101,7 +102,9 @@ class Reference:
         size = 0
         for document, first_place in zip(self.gold.documents, self._first_places, strict=True):
             known = protocol is self.gold.protocol and not protocol.grouping
-            units = document.units if known else protocol.view(document.transcript).units
+            units = (
+                document.transcript.with_units(document.units) if known else protocol.view(document.transcript)
+            ).units
             places = np.array([place for unit in units for place in unit.places], dtype=int)
             group_at[first_place + places] = np.repeat(size + np.arange(len(units)), [len(u.words) for u in units])
             size += len(units)

@@ -184,3 +184,11 @@ def test_a_perfect_cleaning_of_the_sample_scores_100(separator):
 def test_damaged_cleaned_text_is_refused(damage, message):
     with pytest.raises(DisflError, match=f"^llm.txt: .*{message}"):
         system_of(SAMPLE_GOLD, "llm.txt", "\n".join(damage(cleaned_lines())))
+
+
+@pytest.mark.parametrize("exported_under", ["words", "wang-2016", "raw"])
+def test_an_export_reorders_units_whose_first_words_it_drops(exported_under):
+    gold = gold_of("A.1: I- {F uh, } --\n\nB.2: go on /\n\nA.3: [ we, + we ] left early /")
+    units = PROTOCOLS[exported_under].view(gold.documents[0].transcript).units
+    system = system_of(gold, "mine.conll", conll(*map(starred, units)))
+    assert (counts(system), system.alignment.count("invented")) == (Counts(1, 0, 0), 0)

@@ -103,7 +103,7 @@ _benches_lock = Lock()
 def bench_for(corpus: state.Corpus, protocol: str, progress: Progress) -> Bench:
     with _benches_lock:
         for bench in _benches:
-            if bench.corpus is corpus and bench.gold.protocol.name == protocol:
+            if (bench.corpus.key, bench.gold.split, bench.gold.protocol.name) == (corpus.key, corpus.split, protocol):
                 return bench
         room = _UNITS_KEPT - sum(len(transcript.units) for transcript in corpus.transcripts)
         while _benches and (len(_benches) >= _BENCHES_KEPT or sum(len(one.gold.units) for one in _benches) > room):

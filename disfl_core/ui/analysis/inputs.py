@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from threading import Lock
 
@@ -12,11 +13,12 @@ from disfl_core import sample
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.prediction_files import Predictions
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.corpus import read_corpus
+from disfl_core.formats.selection import Selection
 from disfl_core.paths import workspace_folder, write_whole
 from disfl_core.ui import state
 from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
 from disfl_core.ui.analysis.view import change, view
+from disfl_core.ui.file_picker import current_selection, reopen, selection_at
 
 _REMEMBERED = 4
 _UPLOADS = "analysis_uploads"
@@ -24,7 +26,7 @@ _UPLOADS = "analysis_uploads"
 Uploads = dict[str, Predictions]
 
 # A reload starts a new session. Uploads stay in memory for it, and are never written to disk.
-_recent: dict[tuple[str, str], tuple[state.Corpus | None, Uploads]] = {}
+_recent: dict[tuple[str, str], tuple[state.Corpus | None, Selection | None, Uploads]] = {}
 _recent_lock = Lock()
 
 
@@ -52,40 +54,46 @@ def _bookmark(token: str) -> Path:
 
 def remember() -> None:
     """Name the open files in the view."""
-    corpus = state.corpus()
+    corpus, selection = state.corpus(), current_selection()
     contents = [corpus.key if corpus else "", *(f"{name}:{files.hash}" for name, files in uploads().items())]
     token = hashlib.sha256(ascii(contents).encode()).hexdigest()[:16] if any(contents) else ""
-    if token != view().data:
-        change(data=token, page=view().page)
+    change(data=token)
     if not token:
         return
     with _recent_lock:
         known = _recent.pop((_visitor(), token), None)
-        _recent[_visitor(), token] = corpus, uploads()
+        _recent[_visitor(), token] = corpus, copy(selection), uploads()
         for stale in list(_recent)[:-_REMEMBERED]:
             del _recent[stale]
-    if corpus and not known and may_read_server_paths():
-        with suppress(OSError, ValueError, RuntimeError):
-            path = Path(corpus.title).expanduser().resolve(strict=True)
+    if selection and selection.path and not known:
+        saved = {"path": selection.path, "split": selection.split, "whole": not uploads()}
+        with suppress(OSError):
             workspace_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             _bookmark(token).parent.mkdir(exist_ok=True)
-            write_whole(_bookmark(token), json.dumps({"path": str(path), "split": corpus.split}).encode())
+            write_whole(_bookmark(token), json.dumps(saved).encode())
 
 
 def restore() -> bool:
-    """Open the files that the view names, and say whether they were found."""
+    """Open the files that the view names, and say whether all were found."""
     token = view().data
     if not token:
         return True
     if found := _recent.get((_visitor(), token)):
-        state.set_corpus(found[0])
-        set_uploads(found[1])
+        corpus, selection, files = found
+        reopen(copy(selection))
+        state.set_corpus(corpus)
+        set_uploads(files)
         return True
     if may_read_server_paths():
-        with suppress(OSError, ValueError, KeyError, DisflError):
+        with suppress(OSError, ValueError, KeyError):
             saved = json.loads(_bookmark(token).read_bytes())
-            with st.spinner("Reading the files again…"):
-                transcripts = tuple(read_corpus([saved["path"]], saved["split"]))
-            state.set_corpus(state.Corpus(saved["path"], transcripts, data_hash(transcripts), saved["split"]))
-            return True
+            selection = selection_at(saved["path"])
+            selection.split = saved["split"]
+            reopen(selection)
+            return saved["whole"]
     return False
+
+
+def unread_files() -> list[DisflError]:
+    selection = current_selection()
+    return [*selection.failures, *selection.questions] if selection else []

@@ -1,0 +1,154 @@
+"""Time the Error analysis page in Chromium on Switchboard's dev split, and weigh an analysis of all of it.
+
+Five systems' predictions are put in the cache first. They are the gold with words flipped at random, because running
+five models would take minutes and the cache is the same size whoever fills it.
+"""
+
+import argparse
+import os
+import random
+import resource
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+import disfl_core
+from disfl_core import models
+from disfl_core.analysis import evaluate
+from disfl_core.analysis.tables import TABLES, Choices
+from disfl_core.brackets import bracketed
+from disfl_core.evaluation import bootstrap
+from disfl_core.evaluation.gold import Document
+from disfl_core.evaluation.prediction_cache import PredictionCache
+from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import judge
+from disfl_core.formats.splits import is_unannotated, split_of
+from disfl_core.models.card import Card
+from disfl_core.sample import read_sample
+from disfl_core.transcript import Transcript
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from running_app import RunningApp
+
+WORDS = PROTOCOLS["words"]
+WITH_CHECKPOINTS = (
+    "import pathlib, sys; from disfl_core import cli, models; models.CHECKPOINTS = pathlib.Path(sys.argv[1]); "
+    "cli.main(sys.argv[2:])"
+)
+
+
+def show(measure: str, value: float, target: float, unit: str) -> None:
+    print(f"{measure:<58}{value:>8.2f} {unit:<3} target {target:g}{'' if value <= target else '  MISSED'}", flush=True)
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
+    cards = [Card(name, name, {"stands_in_for": name}) for name in models.ARCHITECTURES]
+    for card in cards:
+        (checkpoints / card.name).mkdir(parents=True)
+        card.write(checkpoints / card.name)
+    chance = random.Random(0)
+    for transcript in transcripts:
+        document, arrays = Document.of(transcript, WORDS), None
+        for card in cards:
+            if arrays is None or split_of(transcript.name) == "dev":
+                units = []
+                for unit, numbers in document.numbered():
+                    flags = [flag != (chance.random() < (0.15 if flag else 0.005)) for flag in unit.edited]
+                    probability = tuple((flag + chance.random()) / 2 for flag in flags)
+                    units.append(replace(bracketed(unit, flags), places=tuple(numbers), probability=probability))
+                arrays = judge(document, units, WORDS)
+            PredictionCache(card.checkpoint_hash, WORDS.name).put(document, arrays)
+    return [checkpoints / card.name for card in cards]
+
+
+def until_listed(page: Page, action: Callable[[], object]) -> float:
+    """From the action until the page has drawn another list of sentences."""
+    heading = "document.querySelector('h3')?.innerText"
+    before = page.evaluate(heading)
+    taken = seconds(lambda: (action(), page.wait_for_function(f"old => {heading} !== old", arg=before, polling="raf")))
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.wait_for_timeout(500)
+    return taken
+
+
+def time_page(url: str, swda: Path) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1360, "height": 1100})
+        page.set_default_timeout(120_000)
+        page.goto(f"{url}/error_analysis")
+        page.wait_for_selector(".aligned")
+        page.get_by_role("button", name="Gold files").click()
+        path = page.get_by_label("Or a file or folder on this machine")
+        path.fill(str(swda))
+        page.wait_for_timeout(1500)
+        show(
+            "Open the dev split with five systems, reading included",
+            until_listed(page, lambda: path.press("Enter")),
+            2,
+            "s",
+        )
+        page.keyboard.press("Escape")
+        page.wait_for_timeout(1000)
+        table = page.get_by_test_id("stDataFrame").first.bounding_box()
+        assert table
+        clicks = [
+            until_listed(page, lambda row=row: page.mouse.click(table["x"] + 30, table["y"] + 52 + 30 * row))
+            for row in (1, 6, 2, 10, 8)
+        ]
+        show("Click a cell, median", statistics.median(clicks), 0.3, "s")
+        box, filters = page.get_by_label("Containing"), []
+        for text in ("you know", "think", "the", "because", "they"):
+            box.fill(text)
+            filters.append(until_listed(page, lambda: box.press("Enter")))
+        show("Filter by text, median", statistics.median(filters), 0.3, "s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=Path, required=True, metavar="DIR", help="the folder that holds swda/")
+    swda = parser.parse_args().corpora.resolve() / "swda"
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["DISFL_WORKSPACE"] = workspace = f"{scratch}/workspace"
+        whole = disfl_core.read(swda)
+        checkpoints = Path(scratch, "checkpoints")
+        folders = fill_cache([one for one in [*whole, *read_sample()] if not is_unannotated(one.name)], checkpoints)
+        with RunningApp(workspace, (sys.executable, "-c", WITH_CHECKPOINTS, str(checkpoints))) as app:
+            time_page(app.url, swda)
+
+        dev = evaluate([one for one in whole if split_of(one.name) == "dev"], folders)
+        by_unit = dev.system().counts.sum(axis=1)
+        for name, rows in (
+            ("conversations", bootstrap.grouped(by_unit, dev.gold.document_starts)[0]),
+            ("units", by_unit),
+        ):
+            show(
+                f"10,000 bootstrap samples over the dev split's {name}",
+                seconds(lambda r=rows: bootstrap.intervals(r)),
+                1,
+                "s",
+            )
+
+        disfl_core.load("pointer").detect("the the end")
+        everything = evaluate(whole, folders)
+        for table in TABLES.values():
+            table.frame(everything, Choices())
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        show("Peak memory: all of SwDA, five systems, every table, torch", peak, 2, "GB")
+
+
+if __name__ == "__main__":
+    main()
