@@ -36,21 +36,24 @@ def add_output(parser: ArgumentParser, default: str | None) -> None:
     parser.add_argument("--drop-markers", action="store_true", help='also cut "you know" and "well" from clean text')
 
 
+def _format_by_suffix(path: str, txt_means: str) -> str | None:
+    if entry := format_of(path, writing=True):
+        return txt_means if entry.name == "text" else entry.name
+    if entry := format_of(path):
+        raise DisflError(f"{path}: disfl reads {entry.title} but does not write it; choose a format with --to")
+    return None
+
+
 class Destination:
     def __init__(self, options: Namespace, default: str | None, txt_means: str = "clean") -> None:
         typed = "" if options.output in (None, STANDARD_STREAM) else options.output
         self.path = Path(typed).expanduser() if typed else None
         self.inputs, self.drop_markers = options.inputs, options.drop_markers
         self.names_folder = bool(self.path and (typed.endswith(("/", os.sep)) or self.path.is_dir()))
-        by_suffix = None if self.names_folder else format_of(typed, writing=True)
-        self.format = options.to or (by_suffix and (txt_means if by_suffix.name == "text" else by_suffix.name))
-        if not self.format and not self.names_folder and (unwritable := format_of(typed)):
-            raise DisflError(
-                f"{typed}: disfl reads {unwritable.title} but does not write it; choose a format with --to"
-            )
-        if not (self.format or default):
+        chosen = options.to or (None if self.names_folder else _format_by_suffix(typed, txt_means)) or default
+        if not chosen:
             raise DisflError("choose a format with --to, or give -o a suffix such as .dff or .jsonl")
-        self.format = self.format or default
+        self.format: str = chosen
         refuse_overwriting(self.path, self.inputs)
 
     def is_folder(self, documents: int) -> bool:

@@ -110,7 +110,7 @@ class _UtteranceParser:
             self.utterance.interposed += [(speaker, text) for text, _, _ in _spoken(said)]
             return
         group = self.open_groups[-1][0][0] if self.open_groups else -1
-        words += [Word(text, match.span(), match.end(), group, *labels) for text, *labels in _spoken(match[0])]
+        words += [Word(text, match.span(), match.end(), group, cut, kind) for text, cut, kind in _spoken(match[0])]
 
     def group(self, match: re.Match[str]) -> None:
         self.follows_word = False

@@ -123,7 +123,7 @@ def _declare_type(root: Element) -> None:
             root, ("LINGUISTIC_TYPE",), "LINGUISTIC_TYPE", CONSTRAINTS=_ASSOCIATION, LINGUISTIC_TYPE_ID=_TYPE, **flags
         )
     if all(one.get("STEREOTYPE") != _ASSOCIATION for one in root.iterchildren("CONSTRAINT")):
-        _add_after(root, _BEFORE_CONSTRAINTS, "CONSTRAINT", STEREOTYPE=_ASSOCIATION)
+        _add_after(root, _BEFORE_CONSTRAINTS, "CONSTRAINT", DESCRIPTION="One for each parent", STEREOTYPE=_ASSOCIATION)
 
 
 def _write_markup_tier(root: Element, parent: Tier, markups: Mapping[Hashable, str], ids: Iterator[int]) -> None:

@@ -69,7 +69,8 @@ def _unit(record: dict[str, Any]) -> Unit:
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise ValueError('"words" must be a list of strings')
     "".join(words).encode()  # JSON can spell half of a surrogate pair, which nothing could write out again
-    repairs = [Repair(*repair["reparandum"], repair["repair"][1]) for repair in record.get("repairs") or ()]
+    spans = [(repair["reparandum"], repair["repair"]) for repair in record.get("repairs") or ()]
+    repairs = [Repair(start, interruption, end) for (start, interruption), (_, end) in spans]
     fillers = [Filler(filler["span"][0], filler["span"][1], filler["kind"]) for filler in record.get("fillers") or ()]
     if not all(isinstance(edge, int) for span in (*repairs, *(filler[:2] for filler in fillers)) for edge in span):
         raise ValueError("spans must be whole numbers")
@@ -83,7 +84,7 @@ def _unit(record: dict[str, Any]) -> Unit:
     # An outside system often fills in "edited" and passes the exported "repairs" through, so "edited" decides.
     if edited is not None and (flags := [value >= 0.5 for value in edited]) != unit.edited:
         unit = bracketed(unit if "fillers" in record else with_filled_pauses(unit), flags)
-    ending = record.get("ending") or "complete"
+    ending: Ending = record.get("ending") or "complete"
     if ending not in get_args(Ending):
         raise ValueError(f'"ending" must be one of {", ".join(get_args(Ending))}')
     return replace(unit, probability=tuple(map(float, probability)) if probability else None, ending=ending)

@@ -84,7 +84,7 @@ def _units(speaker: str, layers: dict[str, Element], file: str) -> Iterator[tupl
     edges = sorted({0, *cuts, len(channel.words)})
     inside = defaultdict(list)
     for label in (*repairs, *fillers):
-        inside[edges[bisect_right(edges, label.start) - 1]].append(label)
+        inside[edges[bisect_right(edges, label[0]) - 1]].append(label)
     for start, end in pairwise(edges):
         unit = Unit.of(channel.words[start:end], speaker=speaker)
         if labels := inside.get(start):

@@ -9,12 +9,12 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, Format, dff, write_bytes, writer_named
 from disfl_core.formats.archives import zipped
 from disfl_core.formats.corpus import named_apart
+from disfl_core.formats.table import TABLE_FORMATS
 from disfl_core.transcript import Transcript
 
-_TABLES = ("csv", "tsv", "xlsx")
 _CAPTIONS = ("vtt", "srt")
 _USUAL = ("dff", "clean", "docx", "csv", "xlsx", "jsonl", "conll", "chat")
-_KEEP_TIMES = (*_TABLES, *_CAPTIONS, "jsonl", "chat")
+_KEEP_TIMES = (*TABLE_FORMATS, *_CAPTIONS, "jsonl", "chat")
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')
 _FIRST_TURN = re.compile(rb"\s*[A-Z]\.1:")
 _SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
@@ -27,7 +27,7 @@ _UNINTERPRETED = {
     "conllu": "lemmas, tags and the dependency tree",
     "nxt": "word times, act types, noises and the disfluency types that are not repairs",
     "docx": "formatting",
-    **dict.fromkeys(_TABLES, "the other columns"),
+    **dict.fromkeys(TABLE_FORMATS, "the other columns"),
     **dict.fromkeys(_CAPTIONS, "cue settings and styles"),
     "whisper": "word times and scores",
     "chat": "headers, dependent tiers and codes",
@@ -69,7 +69,11 @@ def _is_timed(transcript: Transcript) -> bool:
 
 
 def _rewrites_source(origin: str | None, target: str) -> bool:
-    return origin == target or (origin, target) == ("text", "clean") or (origin in _TABLES and target in _TABLES)
+    return (
+        origin == target
+        or (origin, target) == ("text", "clean")
+        or (origin in TABLE_FORMATS and target in TABLE_FORMATS)
+    )
 
 
 def _losses(transcript: Transcript, target: str) -> Iterator[str]:
@@ -78,7 +82,7 @@ def _losses(transcript: Transcript, target: str) -> Iterator[str]:
         yield _INEXPRESSIBLE[target]
     if origin == target == "chat" and transcript.source and b"\n%mor:" in transcript.source.data:
         yield "the alignment of %mor and %gra wherever a retrace changes (run MOR again)"
-    if origin == "xlsx" and target in _TABLES:
+    if origin == "xlsx" and target in TABLE_FORMATS:
         yield "charts and images" if target == "xlsx" else "formatting and the other sheets"
     if _rewrites_source(origin, target):
         return
@@ -127,7 +131,7 @@ def shares_a_file(transcripts: Sequence[Transcript], format_name: str) -> bool:
     """Whether these documents can be written to one file and still be told apart."""
     if format_name == "dff":
         return all(_FIRST_TURN.match(dff.write(transcript)) for transcript in transcripts)
-    if format_name in _TABLES and any(_source_format(transcript) in _TABLES for transcript in transcripts):
+    if format_name in TABLE_FORMATS and any(_source_format(transcript) in TABLE_FORMATS for transcript in transcripts):
         return False
     return hasattr(writer_named(format_name).module, "write_many")
 

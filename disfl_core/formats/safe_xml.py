@@ -1,12 +1,13 @@
 """XML, without entity expansion and without access to files or the network."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
 from disfl_core.errors import DisflError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -91,9 +91,9 @@ def _stretches(chosen: Sequence[Tier]) -> list[_Stretch]:
     """The intervals of each turn: one, or on a tier of single words, all up to a pause or a full stop."""
     stretches: list[_Stretch] = []
     for tier in chosen:
-        last = None
+        last: Interval | None = None
         for interval in tier.spoken:
-            is_close = last and tier.is_word_aligned and interval.start - last.end <= _PAUSE_BETWEEN_TURNS
+            is_close = last is not None and tier.is_word_aligned and interval.start - last.end <= _PAUSE_BETWEEN_TURNS
             if last and is_close and not ends_sentence(last.text.strip()):
                 stretches[-1].intervals.append(interval)
             else:

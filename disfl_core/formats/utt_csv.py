@@ -17,12 +17,13 @@ def read(data: bytes, file: str) -> list[Transcript]:
     first, header = next(((at, row) for at, row in rows if set(_COLUMNS) <= set(row)), (0, None))
     if header is None:
         raise DisflError(f"{file}: a SwDA table needs the columns {', '.join(_COLUMNS)}")
-    lines, turn = [], None
+    lines: list[tuple[str, str, bool]] = []
+    turn = "", ""
     for _, row in rows:
         cells = dict(zip(header, row, strict=False))
         caller, number, text = (cells.get(name, "") for name in _COLUMNS)
-        previous, turn = turn, (caller.strip("@ "), number) if caller or not turn else turn
-        lines.append((turn[0], text, turn == previous))
+        previous, turn = turn, (caller.strip("@ "), number) if caller else turn
+        lines.append((turn[0], text, bool(lines) and turn == previous))
     name = PurePath(file).stem
     name = name[: -len(".utt")] if name.lower().endswith(".utt") else name
     return [to_transcript(parse_lines(lines, file, first + 2), name, Source("utt_csv", data, table.encoding))]

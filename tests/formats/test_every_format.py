@@ -92,7 +92,7 @@ def test_documents_in_one_file_read_back_with_each_label_on_its_word(name, docum
 
 def test_documents_that_cannot_share_a_file_are_refused_or_zipped():
     transcripts = [with_repeats(from_text("Ana: we we\nBo: yes", "../talk"))] * 2
-    with pytest.raises(DisflError, match="cannot share one .dff file"):
+    with pytest.raises(DisflError, match=r"cannot share one \.dff file"):
         write_bytes(transcripts, "dff")
     assert [name for name, _ in members(write_zip(transcripts, "dff"), "a.zip")] == ["_._talk-2.dff", "_._talk.dff"]
 
