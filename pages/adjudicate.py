@@ -1,3 +1,5 @@
+from html import escape
+
 import streamlit as st
 
 from disfl_core.annotation.adjudication import Dispute, decide, disputes, neither
@@ -5,6 +7,7 @@ from disfl_core.annotation.documents import list_documents
 from disfl_core.annotation.layers import Entries, units_of
 from disfl_core.drawing import unit_html, units_html
 from disfl_core.errors import DisflError
+from disfl_core.formats.markup_writer import unit_markup
 from disfl_core.ui import workspace
 from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.studio.controls import team_header
@@ -27,6 +30,7 @@ def take(dispute: Dispute, choice: Entries) -> None:
 
 def draw(entries: Entries) -> None:
     st.html(f'<div style="font-size: 1.15rem">{units_html(units_of(entries))}</div>')
+    st.code("\n".join(map(unit_markup, units_of(entries))), language=None, wrap_lines=True)
     for entry in entries:
         if entry.flagged or entry.comment:
             st.caption(f"{'⚑ ' * entry.flagged}{literal(entry.comment)}")
@@ -68,7 +72,7 @@ if dispute.previous:
 versions = region.reviews if region.disputed else region.versions
 for number, (column, (name, entries)) in enumerate(zip(st.columns(len(versions)), versions.items(), strict=True), 1):
     with column.container(border=True, height="stretch"):
-        st.markdown(f"**{literal(name)}**")
+        st.html(f"<b>{escape(name)}</b>")
         draw(entries)
         shortcut = str(number) if number < 10 else None
         st.button(f"Take {literal(name)}’s", shortcut=shortcut, on_click=take, args=(dispute, entries))
@@ -77,7 +81,7 @@ if dispute.following:
 
 if region.decided:
     with st.container(border=True):
-        st.markdown(f"**Decision** by {literal(next(entry.by for entry in region.shared if entry.confirmed))}")
+        st.html(f"<b>Decision</b> by {escape(next(entry.by for entry in region.shared if entry.confirmed))}")
         draw(region.shared)
         if region.changed_since_decision:
             st.warning("An annotator has changed these words since.")

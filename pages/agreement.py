@@ -39,16 +39,15 @@ st.caption(
     "marked counts as disagreement. An empty cell means that nobody marked a repair of that type."
 )
 
-by_type, by_pair = st.columns(2, gap="large")
-by_type.subheader("By type", anchor=False)
+st.subheader("By type", anchor=False)
 rows = [{"Type": kind, **result.summary(kind)} for kind in KINDS]
-by_type.dataframe(pd.DataFrame(rows), hide_index=True, column_config=COLUMNS, placeholder="")
+st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=COLUMNS, placeholder="")
 
-by_pair.subheader("By pair", anchor=False)
+st.subheader("By pair", anchor=False)
 rows = [
     {"Pair": " and ".join(pair), "Type": kind, "Words": scores[kind].words, **result.pair_summary(pair, kind)}
     for kind in KINDS
     for pair, scores in result.pairs.items()
 ]
-by_pair.dataframe(pd.DataFrame(rows), hide_index=True, column_config=COLUMNS, placeholder="")
+st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=COLUMNS, placeholder="")
 st.download_button("Download as JSON", json.dumps(result.as_json(), indent=2), "agreement.json", on_click="ignore")

@@ -1,23 +1,32 @@
 """Add, list, find and delete a project's documents."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import sqlalchemy as sa
 
 from disfl_core.annotation.database import Database
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.originals import fingerprint, original_row
-from disfl_core.annotation.people import LONGEST_NAME, Person
-from disfl_core.annotation.projects import Project, list_projects, lock_project, read_project, unused_name
+from disfl_core.annotation.people import Person
+from disfl_core.annotation.projects import (
+    TEAMS,
+    Project,
+    list_projects,
+    lock_project,
+    read_project,
+    unused_name,
+    visible_projects,
+)
 from disfl_core.annotation.schema import assignments, documents, labels, originals
 from disfl_core.errors import DisflError
 from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.transcript import Transcript
 
 MOST_UNITS = 20_000
+_LONGEST_STEM = 100
 _UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
 
 
@@ -57,31 +66,43 @@ class Document:
 
 
 def file_name(name: str) -> str:
-    return _UNFIT_FOR_A_FILE_NAME.sub("_", name)[:LONGEST_NAME].strip() or "untitled"
+    return _UNFIT_FOR_A_FILE_NAME.sub("_", name)[:_LONGEST_STEM].strip() or "untitled"
+
+
+_ROWS = (
+    sa.select(documents, assignments.c.person)
+    .outerjoin_from(documents, assignments)
+    .order_by(documents.c.edited_at.desc().nulls_last(), documents.c.id)
+)
+# Every saved key reads these two, and building a query takes longer than running it.
+_ROWS_OF_ONE = _ROWS.where(documents.c.id == sa.bindparam("document"))
+_TEAM_OF_ONE = TEAMS.join(documents).where(documents.c.id == sa.bindparam("document"))
+
+
+def _documents(rows: Iterable[sa.Row], visible: Iterable[Project]) -> list[Document]:
+    projects, found = {project.id: project for project in visible}, []
+    for _, group in groupby(rows, key=lambda row: row.id):
+        row, *others = group
+        assignees = tuple(sorted(one.person for one in (row, *others) if one.person))
+        facts = row.name, row.fingerprint, row.format, row.suggested_by, row.units, row.malformed
+        found.append(Document(row.id, projects[row.project], *facts, row.edited_at is not None, assignees))
+    return found
 
 
 def read_documents(
-    connection: sa.Connection, visible: Iterable[Project], *where: sa.ColumnElement[bool]
+    connection: sa.Connection, visible: Sequence[Project], *where: sa.ColumnElement[bool]
 ) -> list[Document]:
     """The most recently edited come first."""
-    by_id = {project.id: project for project in visible}
-    where = (documents.c.project.in_(by_id), *where)
-    assignees = defaultdict(list)
-    for document, person in connection.execute(sa.select(assignments).join(documents).where(*where)):
-        assignees[document].append(person)
-    rows = sa.select(documents).where(*where).order_by(documents.c.edited_at.desc().nulls_last(), documents.c.id)
-    return [
-        Document(key, by_id[project], *facts, edited_at is not None, tuple(sorted(assignees[key])))  # type: ignore[call-arg]
-        for key, project, *facts, edited_at in connection.execute(rows)
-    ]
+    rows = _ROWS.where(documents.c.project.in_([project.id for project in visible]), *where)
+    return _documents(connection.execute(rows), visible)
 
 
 def read_document(connection: sa.Connection, person: Person, document: int) -> Document:
-    project = connection.scalar(sa.select(documents.c.project).where(documents.c.id == document))
-    visible = [read_project(connection, person, project)] if project else []
-    for found in read_documents(connection, visible, documents.c.id == document):
-        return found
-    raise DisflError("that document was deleted")
+    visible = visible_projects(connection.execute(_TEAM_OF_ONE, {"document": document}), person)
+    found = _documents(connection.execute(_ROWS_OF_ONE, {"document": document}), visible) if visible else []
+    if not found:
+        raise DisflError("that document was deleted, or you are not a member of its project")
+    return found[0]
 
 
 def get_document(database: Database, person: Person, document: int) -> Document:

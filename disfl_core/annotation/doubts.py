@@ -12,6 +12,7 @@ from disfl_core.errors import DisflError
 from disfl_core.models.base import Model
 
 LONGEST_QUEUE = 1000
+MOST_RANKED = 50_000
 _UNSURE = 0.15
 
 
@@ -31,6 +32,8 @@ class Doubt:
 
 def doubt_queue(database: Database, work: Sequence[tuple[Document, str]], model: Model) -> list[Doubt]:
     """The unconfirmed units of these documents' layers that there is a reason to doubt, the most doubtful first."""
+    if (size := sum(document.units for document, _ in work)) > MOST_RANKED:
+        raise DisflError(f"the editor ranks up to {MOST_RANKED:,} units, not {size:,}; `disfl suspects` has no limit")
     transcripts, unconfirmed = [], {}
     for document, layer in work:
         if document.is_blind(layer):

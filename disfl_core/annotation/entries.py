@@ -1,10 +1,10 @@
 """A unit as the workspace and the editor hold it, and its JSON form."""
 
 from dataclasses import astuple, dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from disfl_core.errors import DisflError, Problem
-from disfl_core.transcript import Filler, Repair, Unit, in_opening_order, outermost_first
+from disfl_core.transcript import Ending, Filler, Repair, Unit, in_opening_order, outermost_first
 
 LONGEST_COMMENT = 2000
 Record = dict[str, Any]
@@ -68,7 +68,9 @@ def checked_entries(records: Any) -> tuple[Entry, ...]:
             "".join([*unit.words, *(filler.kind for filler in unit.fillers), unit.speaker, entry.comment]).encode()
             if any(type(number) is not int for number in (entry.id, *unit.places, *edges)):
                 raise TypeError
-            if unit.ending not in ("complete", "abandoned", "open"):
+            if unit.ending not in get_args(Ending) or not 0 < len(unit.words) == len(unit.places):
+                raise ValueError
+            if any(not 0 <= edge <= len(unit.words) for edge in edges):
                 raise ValueError
     except (KeyError, TypeError, ValueError) as error:
         raise DisflError("the edit does not describe a unit") from error

@@ -1,9 +1,7 @@
 """A document as a file, and a project as a zip. The app and the command line both get their bytes here."""
 
-import io
 import json
-import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from disfl_core.annotation.database import Database
 from disfl_core.annotation.documents import Document, file_name, list_documents
@@ -11,10 +9,11 @@ from disfl_core.annotation.labels import get_labels
 from disfl_core.annotation.layers import SHARED, in_order, units_of
 from disfl_core.annotation.projects import Project
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, write_bytes
+from disfl_core.formats import outputs, write_bytes
+from disfl_core.formats.archives import zipped
 from disfl_core.formats.label_origins import Origins, with_origins
 
-MANIFEST = "labels.json"
+MANIFEST = "label-origins.json"
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,6 @@ class Export:
     name: str
     data: bytes
     origins: Origins
-
-
-def export_formats(document: Document) -> list[str]:
-    own = FORMATS.get(document.format or "dff")
-    return list(dict.fromkeys(["dff", own.name if own and own.writes else "dff"]))
 
 
 def export_document(
@@ -40,7 +34,6 @@ def export_document(
 
     With `gold_only`, unreviewed suggestions are left out, and if that leaves nothing there is no file.
     """
-    format_name = format_name or export_formats(document)[-1]
     labels = get_labels(database, document, layer)
     entries = in_order(labels.current())
     # An annotator who works blind is shown bare words, which are no more gold than a model's guess.
@@ -52,33 +45,25 @@ def export_document(
     confirmed = sum(entry.confirmed for entry in entries)
     rest = len(entries) - confirmed
     origins = Origins(rest, 0, confirmed) if unreviewed_is_gold else Origins(0, rest, confirmed)
-    data = write_bytes([labels.original.transcript.with_units(units_of(entries))], format_name)
+    transcript = labels.original.transcript.with_units(units_of(entries))
+    format_name = format_name or outputs.own_format(transcript) or "dff"
+    data = write_bytes([transcript], format_name)
     # An imported .dff or .utt comes back with nothing but its edits.
     if format_name == "dff" and (document.suggested_by or document.format not in ("dff", "utt")):
         data = with_origins(data, origins)
-    return Export(document.name + FORMATS[format_name].suffixes[0], data, origins)
+    return Export(outputs.file_name(replace(transcript, name=document.name), format_name), data, origins)
 
 
 def export_project(
     database: Database, project: Project, format_name: str | None = "dff", layer: str = SHARED, gold_only: bool = False
 ) -> Export:
     chosen = [document for document in list_documents(database, project) if layer in (SHARED, *document.assignees)]
-    archive, manifest = io.BytesIO(), {}
-    with zipfile.ZipFile(archive, "w") as packed:
-        for document in chosen:
-            if export := export_document(database, document, format_name, layer, gold_only):
-                _pack(packed, export.name, export.data)
-                manifest[export.name] = export.origins
-        if not manifest:
-            raise DisflError(f"the project {project.name} has nothing to export{f' by {layer}' if layer else ''}")
-        total = sum(manifest.values(), Origins())
-        tally = {"units": asdict(total), "files": {name: asdict(origins) for name, origins in manifest.items()}}
-        _pack(packed, MANIFEST, json.dumps(tally, indent=1, ensure_ascii=False).encode())
-    return Export(f"{file_name(project.name)}.zip", archive.getvalue(), total)
-
-
-def _pack(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
-    """Without the time of day, so that the same labels always give the same bytes."""
-    member = zipfile.ZipInfo(name)
-    member.external_attr = 0o644 << 16
-    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    exports = (export_document(database, document, format_name, layer, gold_only) for document in chosen)
+    files = {export.name: export for export in exports if export}
+    if not files:
+        raise DisflError(f"the project {project.name} has nothing to export{f' by {layer}' if layer else ''}")
+    total = sum((export.origins for export in files.values()), Origins())
+    tally = {"units": asdict(total), "files": {name: asdict(export.origins) for name, export in files.items()}}
+    manifest = json.dumps(tally, indent=1, ensure_ascii=False).encode()
+    members = [*((name, export.data) for name, export in files.items()), (MANIFEST, manifest)]
+    return Export(f"{file_name(project.name)}.zip", zipped(members), total)

@@ -8,9 +8,18 @@ import sqlalchemy as sa
 from disfl_core.annotation.database import Database
 from disfl_core.annotation.documents import Document
 from disfl_core.annotation.entries import entry_from
-from disfl_core.annotation.layers import SHARED, Entries
+from disfl_core.annotation.layers import Entries
 from disfl_core.annotation.operations import Edit, Side, writing
 from disfl_core.annotation.schema import operations
+
+_OF_DOCUMENT = operations.c.document == sa.bindparam("document")
+_LATEST = sa.select(sa.func.max(operations.c.id)).where(_OF_DOCUMENT)
+_CONFLICTS_AND_ANSWERS = (
+    sa.select(operations)
+    .where(_OF_DOCUMENT, operations.c.layer == sa.bindparam("layer"), operations.c.person == sa.bindparam("person"))
+    .where(operations.c.conflict | operations.c.settles.is_not(None))
+    .order_by(operations.c.id)
+)
 
 
 @dataclass(frozen=True)
@@ -59,22 +68,14 @@ def _without_unconfirmed_labels(change: Change) -> Change:
     return replace(change, before=before, after=after)
 
 
-def changes_since(database: Database, document: Document, layer: str, revision: int) -> tuple[int, set[str]]:
-    """The layer's present revision, and the clients whose operations have led to it from the given one."""
-    latest = sa.select(operations.c.client, sa.func.max(operations.c.id)).group_by(operations.c.client)
-    # The shared layer draws on all the others.
-    here = operations.c.document == document.id if layer == SHARED else _of(document.id, layer)
-    with database.transaction() as connection:
-        rows = connection.execute(latest.where(here, operations.c.id > revision)).all()
-    return max((last for _, last in rows), default=revision), {client for client, _ in rows}
+def latest_revision(connection: sa.Connection, document: Document) -> int:
+    return connection.scalar(_LATEST, {"document": document.id}) or 0
 
 
-def open_conflicts(database: Database, document: Document, layer: str) -> list[Change]:
+def open_conflicts(connection: sa.Connection, document: Document, layer: str) -> list[Change]:
     """For each unit, the viewer's last edit that was in conflict, until they choose between it and the other."""
-    theirs = _of(document.id, layer) & (operations.c.person == document.project.viewer.name)
-    rows = sa.select(operations).where(theirs, operations.c.conflict | operations.c.settles.is_not(None))
-    with database.transaction() as connection:
-        found = connection.execute(rows.order_by(operations.c.id)).all()
+    whose = {"document": document.id, "layer": layer, "person": document.project.viewer.name}
+    found = connection.execute(_CONFLICTS_AND_ANSWERS, whose).all()
     settled = {row.settles for row in found}
     latest = {row.unit: row for row in found if row.conflict}
     return [_change(row) for row in latest.values() if row.id not in settled]

@@ -13,7 +13,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from disfl_core.annotation.database import Database, Unavailable, now
+from disfl_core.annotation.database import Database, Unavailable, now, upsert
 from disfl_core.annotation.documents import read_document
 from disfl_core.annotation.entries import Entry, entry_from, entry_record
 from disfl_core.annotation.labels import Labels, read_labels
@@ -25,6 +25,12 @@ from disfl_core.errors import DisflError
 
 DECIDE = "adjudicate"
 Side = Literal["before", "after"]
+
+_TOUCH = documents.update().where(documents.c.id == sa.bindparam("key"))
+_APPEND = operations.insert().returning(operations.c.id)
+_SENT_BEFORE = sa.select(operations.c.conflict).where(
+    operations.c.client == sa.bindparam("client"), operations.c.seq == sa.bindparam("seq")
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ def writing(database: Database, person: Person, document: int, layer: str) -> It
     """A transaction that has the document to itself."""
     original = read_original(database, document)
     with database.transaction() as connection:
-        connection.execute(documents.update().where(documents.c.id == document).values(edited_at=now()))
+        connection.execute(_TOUCH, {"key": document, "edited_at": now()})
         found = read_document(connection, person, document)
         if layer == SHARED and not found.may_edit(layer):
             found.project.require_owner("change the final labels of its assigned or blind documents")
@@ -84,8 +90,7 @@ class Writer:
     labels: Labels
 
     def attempt(self, edit: Edit) -> Outcome:
-        same = (operations.c.client == edit.client) & (operations.c.seq == edit.seq)
-        conflict = self.connection.scalar(sa.select(operations.c.conflict).where(same))
+        conflict = self.connection.scalar(_SENT_BEFORE, {"client": edit.client, "seq": edit.seq})
         try:
             if conflict is None:
                 conflict = not self.apply(edit)
@@ -102,7 +107,7 @@ class Writer:
             last_place = max(entries[-1].unit.places[-1] for entries in sides.values() if entries)
             start = self.labels.start(edit.layer)
             wanted = tuple(
-                entry if entry.confirmed else replace(entry, unit=start[entry.id].unit)
+                entry if entry.confirmed else replace(entry, unit=start.get(entry.id, entry).unit)
                 for entry in sides[edit.restores[1]]
             )
             before, after = overwriting(current, wanted, last_place)
@@ -144,7 +149,7 @@ class Writer:
             "before": [entry_record(entry) for entry in edit.before],
             "after": [entry_record(entry) for entry in edit.after],
         }
-        return self.connection.execute(operations.insert().returning(operations.c.id), row).scalar_one()
+        return self.connection.execute(_APPEND, row).scalar_one()
 
     def _write(self, edit: Edit, operation: int) -> None:
         old = {entry.id: entry for entry in edit.before}
@@ -169,7 +174,5 @@ class Writer:
             changes[key] = entry and replace(entry, by=by, changed=changed)
             reviewed = key in self.labels.original.layer and (entry is None or entry.confirmed)
             facts = {"entry": entry and entry_record(entry), "reviewed": reviewed, "person": by, "changed": changed}
-            rows.append({"document": edit.document, "layer": edit.layer, "unit": key, **facts})
-        here = (labels.c.document == edit.document) & (labels.c.layer == edit.layer)
-        self.connection.execute(labels.delete().where(here, labels.c.unit.in_(written)))
-        self.connection.execute(labels.insert(), rows)
+            rows.append({"document": edit.document, "layer": edit.layer, "unit": key, "revision": operation, **facts})
+        upsert(self.connection, labels, rows)

@@ -16,7 +16,7 @@ from disfl_core.errors import DisflError
 from disfl_core.transcript import Source, Transcript, Turn
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Original:
     transcript: Transcript
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 
 import sqlalchemy as sa
 
@@ -47,14 +47,22 @@ class Project:
             raise DisflError(f"the project {self.name} is blind, so only its owners can see {of}")
 
 
-def _read(connection: sa.Connection, person: Person, *where: sa.ColumnElement[bool]) -> list[Project]:
-    people = connection.execute(sa.select(members).join(projects).where(*where).order_by(members.c.person)).all()
+TEAMS = sa.select(projects, members).join_from(projects, members).order_by(projects.c.id)
+
+
+def visible_projects(teams: Iterable[sa.Row], viewer: Person) -> list[Project]:
+    """From rows of `TEAMS`."""
     found = []
-    for row in connection.execute(sa.select(projects).where(*where).order_by(projects.c.id)):
-        owners = tuple(member.person for member in people if member.project == row.id and member.owns)
-        annotators = tuple(member.person for member in people if member.project == row.id and member.annotates)
-        found.append(Project(row.id, row.name, row.blind, row.overlap, owners, annotators, person))
+    for _, group in groupby(teams, key=lambda row: row.id):
+        rows = list(group)
+        owners = tuple(sorted(row.person for row in rows if row.owns))
+        annotators = tuple(sorted(row.person for row in rows if row.annotates))
+        found.append(Project(rows[0].id, rows[0].name, rows[0].blind, rows[0].overlap, owners, annotators, viewer))
     return [project for project in found if project.may_open]
+
+
+def _read(connection: sa.Connection, person: Person, *where: sa.ColumnElement[bool]) -> list[Project]:
+    return visible_projects(connection.execute(TEAMS.where(*where)), person)
 
 
 def list_projects(database: Database, person: Person) -> list[Project]:

@@ -107,7 +107,7 @@ operations = Table(
     sqlite_autoincrement=True,
 )
 
-# What the operations add up to: a row for each unit that one has touched.
+# What the operations add up to: a row for each unit that one has touched. `revision` is the last to do so.
 labels = Table(
     "labels",
     metadata,
@@ -118,6 +118,8 @@ labels = Table(
     Column("reviewed", Boolean, nullable=False),
     Column("person", Text, nullable=False),
     Column("changed", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Index("labels_by_revision", "document", "revision"),
 )
 
 bookmarks = Table(

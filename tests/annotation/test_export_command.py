@@ -36,9 +36,9 @@ def test_a_zip_counts_the_origins_and_has_only_plain_file_names(embedded):
     archive = zipfile.ZipFile(
         io.BytesIO(export_project(embedded, get_document(embedded, OWNER, document).project).data)
     )
-    assert archive.namelist() == ["call.dff", "_._typed.dff", "labels.json"]
+    assert archive.namelist() == ["call.dff", "_._typed.dff", "label-origins.json"]
     assert archive.read("call.dff") == CALL
-    assert json.loads(archive.read("labels.json"))["units"] == {"imported": 5, "suggested": 1, "confirmed": 1}
+    assert json.loads(archive.read("label-origins.json"))["units"] == {"imported": 5, "suggested": 1, "confirmed": 1}
 
 
 def test_suggestions_stay_suggestions_through_an_export(embedded):

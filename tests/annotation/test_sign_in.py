@@ -138,7 +138,7 @@ def test_a_deep_link_on_a_cold_server_needs_an_allowed_account(page, team_server
 
 def test_the_editors_requests_need_a_token_of_an_allowed_person(team_server):
     def status(token):
-        body = {"client": "test", "view": {"document": team_server.document, "layer": ""}}
+        body = {"view": {"document": team_server.document, "layer": ""}}
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.post(f"{team_server.url}/studio/sync", json=body, headers=headers, trust_env=False).status_code
 

@@ -28,6 +28,11 @@ def changes(database, document):
     return history(database, get_document(database, OWNER, document), SHARED)
 
 
+def conflicts(database, document):
+    with database.transaction() as connection:
+        return open_conflicts(connection, get_document(database, OWNER, document), SHARED)
+
+
 def test_migrations_build_the_schema_that_the_code_uses(database):
     with database.transaction() as connection:
         context = MigrationContext.configure(connection)
@@ -114,11 +119,10 @@ def test_a_conflict_overwrites_nothing_and_stays_until_it_is_settled(database, k
     mark(database, document, 0, (1, 2, 3), person=Person("colleague"))
     assert submit(database, document, [seen], [relabelled(seen, (1, 3, 3))]).status == "conflict"
     assert b"[ we + we ]" in exported(database, document).data
-    found = get_document(database, OWNER, document)
-    [conflict] = open_conflicts(database, found, SHARED)
+    [conflict] = conflicts(database, document)
     restores = (conflict.id, "after") if keep_mine else None
     assert submit(database, document, [], [], settles=conflict.id, restores=restores).status == "stored"
-    assert open_conflicts(database, found, SHARED) == []
+    assert conflicts(database, document) == []
     assert expected in exported(database, document).data
 
 
@@ -199,7 +203,8 @@ def test_the_latest_bookmark_comes_first(database):
         get_document(database, OWNER, add(database, transcript_of(file=file))) for file in ("one.dff", "other.dff")
     )
     for document, place in ((one, 3), (other, 5), (one, 7)):
-        set_bookmark(database, document, place)
+        with database.transaction() as connection:
+            set_bookmark(connection, document, place)
     assert list(places_stopped_at(database, OWNER).items()) == [(one.id, 7), (other.id, 5)]
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
@@ -11,17 +12,19 @@ from starlette.responses import Response
 from disfl_core import models
 from disfl_core.annotation.bookmarks import set_bookmark
 from disfl_core.annotation.database import Database, Unavailable
-from disfl_core.annotation.documents import get_document, list_documents
+from disfl_core.annotation.documents import get_document, list_documents, read_document
 from disfl_core.annotation.entries import Entry, Record, checked_entries, entry_record, unit_record
-from disfl_core.annotation.export import export_document, export_formats
-from disfl_core.annotation.history import Change, changes_since, history, open_conflicts
-from disfl_core.annotation.labels import get_labels
-from disfl_core.annotation.layers import SHARED, in_order
+from disfl_core.annotation.export import export_document
+from disfl_core.annotation.history import Change, history, latest_revision, open_conflicts
+from disfl_core.annotation.labels import Labels, read_labels
+from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.operations import Edit, Outcome, Side, save
+from disfl_core.annotation.originals import read_original
 from disfl_core.annotation.people import Person, checked_name
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.markup_lexer import escape
+from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.ui import workspace
 from disfl_core.ui.studio.tokens import token_holder
 
@@ -118,19 +121,11 @@ def _sync(database: Database, person: Person, request: _Fields) -> Response:
             # Answered like any other, or the browser would send it for ever.
             parsed.append(Outcome("refused", str(error)))
     saved = iter(save(database, person, [edit for edit in parsed if isinstance(edit, Edit)]))
-    outcomes, as_painted = [], True
-    for edit in parsed:
-        outcome = edit if isinstance(edit, Outcome) else next(saved)
-        after = edit.after if isinstance(edit, Edit) and outcome.status == "stored" else ()
-        as_painted = as_painted and bool(after)
-        types = [entry.unit.repair_types for entry in after]
-        outcomes.append(
-            {"status": outcome.status, "reason": outcome.reason, "types": types, "escapes": _escapes(after)}
-        )
+    outcomes = [asdict(edit if isinstance(edit, Outcome) else next(saved)) for edit in parsed]
     view = None
     if request.has("view"):
         try:
-            view = _view(database, person, _Fields(request.values["view"]), request.name("client"), as_painted)
+            view = _view(database, person, _Fields(request.values["view"]))
         except Unavailable:
             raise
         except DisflError as error:
@@ -138,31 +133,44 @@ def _sync(database: Database, person: Person, request: _Fields) -> Response:
     return _json({"outcomes": outcomes, "view": view})
 
 
-def _view(database: Database, person: Person, wanted: _Fields, client: str, as_painted: bool) -> Record:
-    """The units are sent only if the browser's own copy may differ from them."""
-    document, layer = get_document(database, person, wanted.number("document")), wanted.text("layer")
-    document.require_sight(layer)
-    if wanted.has("place"):
-        set_bookmark(database, document, wanted.number("place"))
-    since = wanted.number("since") if wanted.has("since") else None
-    revision, clients = changes_since(database, document, layer, since or 0)
-    is_merged = layer == SHARED and document.assignees
-    if since is not None and as_painted and not (clients if is_merged else clients - {client}):
+def _view(database: Database, person: Person, wanted: _Fields) -> Record:
+    """All the units, with `about`, or else only what has changed since the revision that the browser has."""
+    layer, since = wanted.text("layer"), wanted.number("since") if wanted.has("since") else None
+    original = read_original(database, wanted.number("document"))
+    with database.transaction() as connection:
+        document = read_document(connection, person, wanted.number("document"))
+        document.require_sight(layer)
+        # Read first: labels that are newer than the revision are merely sent twice.
+        revision = latest_revision(connection, document)
+        if revision != since:
+            labels = read_labels(connection, document, layer, original)
+            conflicts = open_conflicts(connection, document, layer)
+        if wanted.has("place"):
+            set_bookmark(connection, document, wanted.number("place"))
+    if revision == since:
         return {"revision": revision}
-    entries = in_order(get_labels(database, document, layer).current())
-    about = {
-        "person": person.name,
-        "blind": document.is_blind(layer),
-        "suggested_by": None if document.is_blind(layer) else document.suggested_by,
-        "speakers": list(dict.fromkeys(entry.unit.speaker for entry in entries)),
-        "formats": [(name, FORMATS[name].suffixes[0]) for name in export_formats(document)],
-    }
+    view: Record = {"revision": revision, "conflicts": [_change_record(change) for change in conflicts]}
+    current = labels.current()
+    if since is None or labels.is_merged:
+        entries, view["about"] = in_order(current), _about(labels)
+    else:
+        touched = labels.touched_since(since)
+        entries = [current[key] for key in touched if key in current]
+        view["removed"] = [key for key in touched if key not in current]
+    view["entries"] = [{**entry_record(entry), "by": entry.by, "types": entry.unit.repair_types} for entry in entries]
+    return view | {"escapes": _escapes(entries)}
+
+
+def _about(labels: Labels) -> Record:
+    document, blind = labels.document, labels.document.is_blind(labels.layer)
+    transcript = labels.original.transcript
+    formats = dict.fromkeys(["dff", own_format(transcript) or "dff"])
     return {
-        "revision": revision,
-        "about": about,
-        "entries": [{**entry_record(entry), "by": entry.by, "types": entry.unit.repair_types} for entry in entries],
-        "escapes": _escapes(entries),
-        "conflicts": [_change_record(change) for change in open_conflicts(database, document, layer)],
+        "person": document.project.viewer.name,
+        "blind": blind,
+        "suggested_by": None if blind else document.suggested_by,
+        "speakers": list(dict.fromkeys(turn.speaker for turn in transcript.turns)),
+        "formats": [(name, FORMATS[name].suffixes[0], what_is_lost(transcript, name)) for name in formats],
     }
 
 

@@ -136,7 +136,7 @@ def export_tab(project: Project, documents: Sequence[Document]) -> None:
     layers = [SHARED, *names] if project.may_see_others else [project.viewer.name]
     with st.form(f"export_{project.id}", border=False, width=480):
         layer = st.selectbox("Labels", layers, format_func=lambda name: f"By {name}" if name else "Final")
-        formats = {"dff": ".dff", None: "Each document's own format, or else .dff"}
+        formats = {"dff": ".dff", None: "As imported (text and captions come out cleaned)"}
         format_name = st.selectbox("Format", formats, format_func=formats.__getitem__)
         gold_only = st.checkbox("Leave out suggestions that nobody has reviewed")
         wanted = st.form_submit_button("Make the zip", disabled=not documents)

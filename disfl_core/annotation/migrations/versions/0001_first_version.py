@@ -75,11 +75,12 @@ def upgrade() -> None:
         "labels",
         _parent("document"),
         *_required(sa.Text, "layer", "person"),
-        *_required(sa.Integer, "unit", "changed"),
+        *_required(sa.Integer, "unit", "changed", "revision"),
         sa.Column("entry", sa.JSON),
         *_required(sa.Boolean, "reviewed"),
         sa.PrimaryKeyConstraint("document", "layer", "unit"),
     )
+    op.create_index("labels_by_revision", "labels", ["document", "revision"])
     op.create_table(
         "bookmarks",
         _parent("document"),

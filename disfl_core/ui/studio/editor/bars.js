@@ -36,7 +36,7 @@ export function statusBar(session) {
     const mixed = others === "suggested" && done > 0 && rest > 0;
     refresh(downloads, [String(about.formats), mixed], () => [
       mixed && h("button", { onclick: () => session.download("dff", true), title: "A .dff without the suggestions that nobody has reviewed" }, "Confirmed only"),
-      about.formats.map(([format, suffix], at) => h("button", { onclick: () => session.download(format), title: `Download as ${suffix}` }, at ? suffix : `Download ${suffix}`)),
+      about.formats.map(([format, suffix, loses], at) => h("button", { onclick: () => session.download(format), title: `Download as ${suffix}. ${loses}` }, format === "clean" ? "Clean text" : at ? suffix : `Download ${suffix}`)),
     ]);
   }
   return { element, update };

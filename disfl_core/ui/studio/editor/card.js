@@ -1,7 +1,7 @@
 // The unit being edited, between its neighbours.
 
 import { attempt, nudge, press, removeRepair, setEdge } from "./commands.js";
-import { h, kbd, origin, refresh, speakerTag, unitLine } from "./draw.js";
+import { h, kbd, origin, redrawLine, refresh, speakerTag, unitLine } from "./draw.js";
 import { markup, onset } from "./units.js";
 
 const NEIGHBOURS = 4;
@@ -92,7 +92,7 @@ export function card(session) {
       unit.flagged && h("span.badge.flagged", null, "⚑ Flagged"),
       h(`span.badge.${kind}`, null, title),
     ]);
-    refresh(words, [unit], () => unitLine(unit));
+    redrawLine(words, unit);
     refresh(line, [unit, session.escapes.size], () => markup(unit, session.escapes));
 
     const [first, last] = session.selection;

@@ -42,9 +42,21 @@ export function unitLine(unit) {
     repair === undefined ? h("span.mark.brace", { title: FILLERS[symbol[1]] ?? "" }, symbol) : h("span.mark.bracket", { dataset: { repair, edge } }, symbol);
   const tokens = roles(unit).map((role, at) => {
     const word = h(`span.word.${role}${kinds[at] ? ".filler" : ""}`, { dataset: { word: at } }, unit.words[at]);
-    return [h("span.token", null, before[at].map(mark), word, after[at].map(mark)), " "];
+    const signature = JSON.stringify([unit.words[at], word.className, [before[at], after[at]].map((list) => list.map((one) => [one.symbol, one.repair]))]);
+    return [h("span.token", { signature }, before[at].map(mark), word, after[at].map(mark)), " "];
   });
   return h("span.line", { dir: "auto" }, tokens, h("span.mark.ending", { title: `${unit.ending} unit` }, ENDINGS[unit.ending]));
+}
+
+/** Replace only the words whose marks have changed, so that the browser lays out little anew. */
+export function redrawLine(container, unit) {
+  if (container.unit === unit) return;
+  container.unit = unit;
+  const [old, line] = [container.firstChild, unitLine(unit)];
+  if (old?.children.length !== line.children.length) return container.replaceChildren(line);
+  [...line.children].forEach((token, at) => {
+    if (!token.signature || token.signature !== old.children[at].signature) old.children[at].replaceWith(token);
+  });
 }
 
 export function speakerTag(name, speakers) {

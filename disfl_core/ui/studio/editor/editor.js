@@ -24,6 +24,8 @@ export function mount({ parentElement, data, setTriggerValue }) {
   const previous = open?.session;
   if (open?.session !== session || open.root.parentNode !== parentElement || !open.root.isConnected) {
     close();
+    // The team or blind mode may have changed while the page was away.
+    session.wantsAll = true;
     open = { session, root: build(session) };
     parentElement.append(open.root);
     open.root.focus({ preventScroll: true });

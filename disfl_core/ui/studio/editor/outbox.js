@@ -85,7 +85,7 @@ async function exchange() {
   if (watcher && !editor) wanted = true;
   let answer;
   try {
-    const body = { client, edits: sent.map(({ token, ...edit }) => edit), view: editor?.view() };
+    const body = { edits: sent.map(({ token, ...edit }) => edit), view: editor?.view() };
     const token = freshTokens.get(owner) ?? sent[0].token;
     answer = await (await call("sync", token, body, AbortSignal.timeout(PATIENCE_MS))).json();
   } catch (error) {

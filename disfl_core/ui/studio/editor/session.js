@@ -4,14 +4,17 @@ import * as outbox from "./outbox.js";
 import { Refusal, same, sameEntry } from "./units.js";
 
 const BOOKMARK_MS = 400;
+const byId = (a, b) => a.id - b.id;
 
 export class Session {
+  stored = new Map();
   entries = [];
   about = null;
   error = "";
   conflicts = [];
   escapes = new Map();
   revision = null;
+  wantsAll = true;
   undone = [];
   done = [];
 
@@ -72,7 +75,7 @@ export class Session {
   }
 
   get doubt() {
-    return this.doubts?.byUnit.get(this.unit.id);
+    return this.about.blind ? undefined : this.doubts?.byUnit.get(this.unit.id);
   }
 
   /** The model's labels for this unit, where they differ and nobody has chosen yet. */
@@ -153,7 +156,8 @@ export class Session {
 
   commit(action, before, after) {
     const id = this.unit.id;
-    this.replace(before, after);
+    if (!same(before[0].words, after[0].words)) this.draft = this.prompt = null;
+    this.entries = [...this.entries.filter((entry) => !before.some((old) => old.id === entry.id)), ...after].sort(byId);
     const index = this.entries.findIndex((entry) => entry.id === id);
     this.go(index >= 0 ? index : this.entries.indexOf(after[0]), this.cursor);
     outbox.send(this.owner, { document: this.document, layer: this.layer, action, before, after });
@@ -163,16 +167,11 @@ export class Session {
     return before.every((old) => sameEntry(old, this.entries.find((entry) => entry.id === old.id)));
   }
 
-  replace(before, after) {
-    const kept = this.entries.filter((entry) => !before.some((old) => old.id === entry.id));
-    this.entries = [...kept, ...after].sort((a, b) => a.id - b.id);
-  }
-
   view() {
     const place = this.about && this.unit.places[this.cursor];
     const moved = place !== this.bookmarked;
     this.bookmarking = place;
-    return { document: this.document, layer: this.layer, since: this.revision, place: moved ? place : null };
+    return { document: this.document, layer: this.layer, since: this.wantsAll ? null : this.revision, place: moved ? place : null };
   }
 
   isHere(edit) {
@@ -181,31 +180,44 @@ export class Session {
 
   receive({ outcomes, view }, sent) {
     this.bookmarked = this.bookmarking;
-    for (const [word, escaped] of outcomes.flatMap((outcome) => outcome.escapes ?? [])) this.escapes.set(word, escaped);
-    outcomes.forEach(({ status, reason, types }, at) => {
+    outcomes.forEach(({ status, reason }, at) => {
       if (status === "refused") this.say(`Not saved: ${reason}`, "refusal");
       if (status === "conflict" && !this.isHere(sent[at])) this.say("An edit in another document is in conflict", "refusal");
-      sent[at].after?.forEach((entry, position) => (entry.types = types?.[position] ?? entry.types));
     });
     this.error = view.error ?? "";
     if (this.error) return;
-    if (view.revision !== this.revision) this.historyIsStale = true;
-    this.revision = view.revision;
-    if (view.entries) this.load(view);
+    if (view.entries) this.store(view);
+    if (view.entries || sent.length) this.layOut();
   }
 
-  load({ entries, about, conflicts, escapes }) {
+  store({ revision, about, entries, removed = [], escapes, conflicts }) {
+    const shown = new Map(this.entries.map((entry) => [entry.id, entry]));
+    if (about) Object.assign(this, { about, stored: new Map(), wantsAll: false });
+    for (const id of removed) this.stored.delete(id);
+    for (const entry of entries) {
+      // Keeping the object that is on the page spares drawing it again.
+      const old = shown.get(entry.id);
+      this.stored.set(entry.id, sameEntry(old, entry) ? Object.assign(old, { types: entry.types, by: entry.by }) : entry);
+    }
+    for (const [word, escaped] of escapes) this.escapes.set(word, escaped);
+    const answered = new Set(this.unsaved.map((edit) => edit.settles));
+    Object.assign(this, { revision, historyIsStale: true, conflicts: conflicts.filter(({ id }) => !answered.has(id)) });
+  }
+
+  layOut() {
     const [old, place] = [this.unit, this.unit?.places[this.cursor]];
-    const unsaved = this.unsaved.filter((edit) => this.isHere(edit));
-    Object.assign(this, { entries, about, escapes: new Map([...this.escapes, ...escapes]) });
-    this.conflicts = conflicts.filter((conflict) => !unsaved.some((edit) => edit.settles === conflict.id));
-    for (const { before, after } of unsaved) if (before && this.holds(before)) this.replace(before, after);
-    const index = old ? this.entries.findIndex((entry) => sameEntry(entry, old)) : -1;
-    if (index >= 0) this.index = index;
+    const shown = new Map(this.stored);
+    for (const { before, after } of this.unsaved.filter((edit) => this.isHere(edit))) {
+      if (!before?.every((entry) => sameEntry(entry, shown.get(entry.id)))) continue;
+      for (const entry of before) shown.delete(entry.id);
+      for (const entry of after) shown.set(entry.id, entry);
+    }
+    this.entries = [...shown.values()].sort(byId);
+    if (old && sameEntry(old, shown.get(old.id))) this.index = this.entries.indexOf(shown.get(old.id));
     else {
       // A half-made mark would land on other words than those that it was meant for.
       this.draft = this.edge = null;
-      if (this.prompt?.kind === "word" && !same(this.entries[this.index]?.words, old?.words)) this.prompt = null;
+      if (this.prompt?.kind === "word") this.prompt = null;
       this.goToPlace(place ?? this.entries[0].places[0]);
     }
     this.arrive();

@@ -14,7 +14,7 @@ const plain = (word) => word.toLowerCase().replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}
 const outermostFirst = (repairs) => [...repairs].sort((a, b) => a[0] - b[0] || b[2] - a[2] || b[1] - a[1]);
 const inOpeningOrder = (fillers) => [...fillers].sort((a, b) => a[0] - b[0] || b[1] - a[1] || (a[2] < b[2] ? -1 : 1));
 
-const COMPARED = ["id", "words", "places", "repairs", "fillers", "ending", "confirmed", "flagged", "comment"];
+const COMPARED = ["id", "words", "places", "repairs", "fillers", "ending", "confirmed", "flagged", "comment", "problems"];
 export const sameEntry = (a, b) => a === b || (a && b && COMPARED.every((field) => same(a[field], b[field])));
 
 function nested(spans) {
