@@ -6,23 +6,26 @@ import subprocess
 import sys
 import tarfile
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from format_checks import markup, read, with_repeats
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from strategies import annotations_of
 from test_captions import YOUTUBE, srt, whisperx
 from test_chat import chat
 from test_labelled_corpora import sentence
 from test_tiers import EAF
 
 import disfl_core
+from disfl_core.cleaning import clean_turns
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, limits, read_bytes, read_source, write_bytes
 from disfl_core.formats.archives import members, zipped
 from disfl_core.formats.choices import Choice
 from disfl_core.formats.corpus import InputFile
-from disfl_core.formats.outputs import downloads_for, write_zip
+from disfl_core.formats.outputs import downloads_for, own_format, write_zip
 from disfl_core.formats.selection import Selection
 from disfl_core.formats.text import from_text
 
@@ -74,6 +77,35 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
         places = sorted(place for unit in transcript.units for place in unit.places)
         assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
         assert write_bytes([with_repeats(transcript)], downloads_for(transcript)[0].format) is not None
+
+
+@pytest.mark.parametrize("file", ["a.txt", "a.csv", "a.vtt", "a.srt", "a.json", "a.cha", "a.TextGrid", "a.eaf"])
+@settings(max_examples=40)
+@given(data=st.data())
+def test_any_annotation_goes_back_into_the_file_with_its_speakers_and_times(file, data):
+    (transcript,) = read_sample(file, SAMPLES[file])
+    annotated = data.draw(annotations_of(transcript))
+    own = own_format(transcript)
+    output = write_bytes([annotated], own)
+    if own in ("csv", "textgrid", "eaf"):
+        again = read(output, file)
+        assert (again.turns, again.units) == (transcript.turns, annotated.units)
+    elif own == "chat":
+        assert read(output, file).turns == transcript.turns
+    elif clean := " ".join(clean_turns(annotated)).split():
+        again = read(output, file)
+        assert {turn.start for turn in again.turns} <= {turn.start for turn in transcript.turns} or own == "whisper"
+        assert [word for turn in again.turns for word in turn.words] == clean
+
+
+@pytest.mark.parametrize("file", ["a.csv", "a.srt", "a.json", "a.cha", "a.TextGrid"])
+def test_a_word_split_in_two_and_a_deleted_word_reach_the_file(file):
+    (transcript,) = read_sample(file, SAMPLES[file].replace("<we &+le> [/] ", "").replace("we we [x 2]", "we we"))
+    first, *others = (unit.annotated() for unit in transcript.units)
+    places = (first.places[0], first.places[0], *first.places[2:])
+    changed = replace(first, words=("you", "all", *first.words[2:]), places=places)
+    again = read(write_bytes([transcript.with_units([changed, *others])], own_format(transcript)), file)
+    assert again.units[0].words == changed.words
 
 
 WORDS = st.lists(
