@@ -46,9 +46,10 @@ def section(found: Description, name: str, chart: alt.Chart, note: str, shown: p
     right.dataframe(
         frame, hide_index=True, column_config=columns, row_height=30, height=min(HEIGHT, 38 + 30 * len(frame))
     )
-    with right.container(horizontal=True):
-        st.caption(note, width="stretch")
-        st.download_button("CSV", partial(found.csv, name), f"{name}.csv", "text/csv", key=name, on_click="ignore")
+    words, button = right.columns([7, 1])
+    words.caption(note)
+    content = partial(found.csv, name)
+    button.download_button("CSV", content, f"{name}.csv", "text/csv", on_click="ignore", width="stretch")
 
 
 def types_tab(found: Description) -> None:

@@ -15,9 +15,10 @@ def training_curve(curve: Sequence[dict[str, float]], measure: str) -> alt.Layer
     frame = pd.DataFrame(curve)[["epoch", measure]].round(3)
     kept = max(curve, key=lambda row: (row["f1"], row["epoch"]))["epoch"]
     colour = COLOURS[list(MEASURES).index(measure)]
+    scale = alt.Scale(zero=False, padding=12)
     base = alt.Chart(frame).encode(
         x=alt.X("epoch:O", title="Epoch", axis=alt.Axis(labelAngle=0, labelOverlap=True)),
-        y=alt.Y(f"{measure}:Q", title=MEASURES[measure], scale=alt.Scale(zero=False, padding=12)),
+        y=alt.Y(f"{measure}:Q", title=MEASURES[measure], scale=scale, axis=alt.Axis(format=".3~r")),
         tooltip=[alt.Tooltip("epoch", title="Epoch"), alt.Tooltip(measure, title=MEASURES[measure])],
     )
     return alt.layer(

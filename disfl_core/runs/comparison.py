@@ -46,6 +46,8 @@ def compare(old: Path, new: Path, plan: Plan) -> Comparison:
     scores, test = analysis.scores(), analysis.compare(after.name, before.name).iloc[0]
     outcome = "better" if test["low"] > 0 else "worse" if test["high"] < 0 else "unclear"
     told = {"better": "is better than", "worse": "is worse than", "unclear": "cannot be told apart from"}[outcome]
+    if scores["little_support"][0]:
+        outcome, told = "unclear", "has too few held-out repairs for a safe comparison with"
     verdict = (
         f"{card.name} {told} {old_card.name}: F1 {scores['f1'][1]:.1f} against {scores['f1'][0]:.1f}, "
         f"a difference of {test['difference']:+.1f} (95% interval {test['low']:+.1f} to {test['high']:+.1f})."

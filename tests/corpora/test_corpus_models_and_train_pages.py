@@ -66,7 +66,7 @@ def test_under_sign_in_only_trainers_train_or_delete(own_model, monkeypatch, tra
     for module in (access, rights, new_run):
         monkeypatch.setattr(module, "sign_in", lambda: settings)
     monkeypatch.setattr(rights, "current_person", lambda: Person("kim@example.org", True))
-    pages = opened("models", model="mine"), opened("train", train_first_source="Annotated files")
+    pages = opened("models", model="mine"), opened("train", train_source="Annotated files")
     for page in pages:
         page.secrets["disfl"] = {"trainers": trainers} if trainers else {"allowed": []}
         assert not page.run().exception
@@ -92,7 +92,7 @@ def test_the_corpus_page_draws_every_tab_and_exports(page, app):
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab).get_by_text(note)).to_be_visible()
     with page.expect_download() as download:
-        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="CSV").click()
+        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="CSV", exact=True).click()
     assert download.value.path().read_text("utf-8-sig").startswith("document,units,words,edited_percent")
 
 

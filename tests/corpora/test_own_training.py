@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from invented_talks import talk, talk_text, talks, talks_folder
+from streamlit.testing.v1 import AppTest
 
 import disfl_core
 from disfl_core import models
@@ -23,6 +24,7 @@ from disfl_core.formats import read_bytes
 from disfl_core.formats.label_origins import Origins, with_origins
 from disfl_core.runs.own_labels import confirmed_labels
 from disfl_core.runs.plan import each_once, make_plan
+from disfl_core.ui.state import page_path
 
 OWNER, FIRST, SECOND = map(Person, ("owner", "first", "second"))
 
@@ -137,9 +139,32 @@ def test_confirmed_labels_become_a_model_that_is_known_by_name(database, workspa
     assert "train: 4 documents, 96 units, 48 repairs" in printed.err
     assert all(part in printed.out for part in ("acnn (old)", "kites (new)", "95% interval", "neither training"))
     assert "trained on" not in printed.out
+    assert "too few held-out repairs" in printed.out
     card = disfl_core.load("kites").card
     assert card.scores["held-out/words"]["f1"] > 80
     assert str(workspace) not in card.command
+
+
+def test_the_train_page_offers_the_confirmed_labels_once_there_are_enough(database):
+    project = create_project(database, OWNER, "Kites").id
+    documents = add_documents(database, OWNER, project, [(one, "some-model") for one in talks(6)])
+    page = AppTest.from_file(str(page_path("train")), default_timeout=600)
+    confirm(database, documents[0], range(24))
+    assert "too little to train on" in page.run().error[0].value
+    assert not page.button
+    for document in documents[1:]:
+        confirm(database, document, range(24))
+    assert page.run().dataframe[0].value["units"].tolist() == [96, 24, 24]
+    assert [button.label for button in page.button] == ["Start training"]
+
+
+def test_given_enough_test_data_the_comparison_names_the_better_model(tmp_path, capsys):
+    fluent_repeats = "A.1:  " + "we took the the kite / [ old + ] barn flew / " * 40
+    for name in ("train", "dev", "test"):
+        (tmp_path / f"{name}.dff").write_text(f"{fluent_repeats} {name} /")
+    files = [str(tmp_path / "train.dff"), "--dev", str(tmp_path / "dev.dff"), "--test", str(tmp_path / "test.dff")]
+    assert main(["train", *files, "--model", "crf", "--against", "acnn", "-o", str(tmp_path / "mine")]) == 0
+    assert "mine is better than acnn: F1 100.0 against" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

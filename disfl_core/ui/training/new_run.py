@@ -58,7 +58,8 @@ def _confirmed_labels() -> Labels | None:
         found = confirmed_labels(workspace.database(), chosen, with_imported)
     if not found:
         st.info("No unit is confirmed yet in a project that you own. Confirm or correct some, or train on files.")
-        st.page_link(state.page_path("annotate"), label="Go to Annotate")
+        if st.button("Go to Annotate"):
+            st.switch_page(state.page_path("annotate"))
         return None
     return found, f"the workspace's confirmed{' and imported' * with_imported} labels"
 
@@ -72,8 +73,11 @@ def _open_files() -> Labels | None:
 
 
 def _labels() -> Labels | None:
-    first = st.session_state.setdefault("train_first_source", _FILES if state.corpus() else _CONFIRMED)
-    source = st.segmented_control("Train on", [_CONFIRMED, _FILES], default=first, required=True)
+    # Streamlit forgets a widget's value while a run hides the form.
+    last = st.session_state.get("train_source", _FILES if state.corpus() else _CONFIRMED)
+    source = st.session_state["train_source"] = st.segmented_control(
+        "Train on", [_CONFIRMED, _FILES], default=last, key="train_source_widget", required=True
+    )
     return _confirmed_labels() if source == _CONFIRMED else _open_files()
 
 
@@ -117,7 +121,7 @@ def _job(cards: dict[str, Card]) -> Job:
         start = st.selectbox("Model", [name for name, card in cards.items() if card.architecture != "crf"])
         architecture = cards[start].architecture
     against = start or st.selectbox("Compare with", list(cards))
-    left, right = st.columns([2, 1])
+    left, right = st.columns([4, 3])
     suggested = _free_name(f"my-{architecture}")
     name = left.text_input("Name of the new model", placeholder=suggested, max_chars=40).strip() or suggested
     epochs = right.number_input(
@@ -148,7 +152,7 @@ def _show_plan(plan: Plan, start: Card | None) -> None:
 
 def new_run_form() -> None:
     cards = _cards()
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns([7, 3], gap="large")
     with right:
         job = _job(cards)
     with left:
