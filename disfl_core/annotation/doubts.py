@@ -34,7 +34,8 @@ def doubt_queue(database: Database, work: Sequence[tuple[Document, str]], model:
     """The unconfirmed units of these documents' layers that there is a reason to doubt, the most doubtful first."""
     if (size := sum(document.units for document, _ in work)) > MOST_RANKED:
         raise DisflError(f"the editor ranks up to {MOST_RANKED:,} units, not {size:,}; `disfl suspects` has no limit")
-    transcripts, unconfirmed = [], {}
+    transcripts = []
+    unconfirmed: dict[tuple[str, int], Document] = {}
     for document, layer in work:
         if document.is_blind(layer):
             raise DisflError(f"the project {document.project.name} is blind, so the model's doubts are hidden")

@@ -66,7 +66,7 @@ def _in_places_of(reference: Transcript, transcript: Transcript, spare: Iterator
     if best is None:
         return None
     distance, ours, theirs, forms = best
-    places = {}
+    places: dict[_Position, int] = {}
     for step in Levenshtein.opcodes(*forms, score_hint=distance):
         partners = zip(ours[step.src_start : step.src_end], theirs[step.dest_start : step.dest_end], strict=False)
         places |= {position: reference.units[row].places[index] for (row, index), position in partners}

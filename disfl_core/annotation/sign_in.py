@@ -43,11 +43,15 @@ class SignIn:
         return email.lower()
 
 
+def _section(secrets: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    return secrets[name] if isinstance(secrets.get(name), Mapping) else {}
+
+
 def sign_in_settings(secrets: Mapping[str, Any]) -> SignIn | None:
     """From Streamlit's secrets. None if they do not ask for sign-in."""
     if "disfl" not in secrets:
         return None
-    ours, provider = (secrets[name] if isinstance(secrets.get(name), Mapping) else {} for name in ("disfl", "auth"))
+    ours, provider = _section(secrets, "disfl"), _section(secrets, "auth")
     allowed = ours.get("allowed")
     if not isinstance(allowed, list) or not allowed or not all(isinstance(one, str) and "@" in one for one in allowed):
         raise DisflError('secrets.toml: [disfl] needs a list such as allowed = ["name@example.org", "@example.com"]')

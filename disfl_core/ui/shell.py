@@ -4,6 +4,8 @@ import json
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
 
 from disfl_core.drawing import STYLE
 from disfl_core.errors import DisflError
@@ -11,7 +13,7 @@ from disfl_core.paths import APP_ROOT
 from disfl_core.ui import access
 from disfl_core.ui.messages import show_error
 from disfl_core.ui.state import page_path
-from disfl_core.ui.studio.routes import script_url, studio_routes
+from disfl_core.ui.studio.routes import script_url, served_at, studio_routes
 
 PAGES = {
     "": {
@@ -34,7 +36,9 @@ div:has(> .st-key-outbox), .st-key-outbox { display: none; }
 def server_parts() -> dict:
     """What `st.App` needs besides `main`. Exits if the server would be open to others without sign-in."""
     access.check_server()
-    return {"routes": studio_routes(), "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
+    # Streamlit serves the first page at the root only, and would call a link to it by name "not found".
+    first_page = Route(served_at(next(iter(PAGES[""]))), RedirectResponse(served_at("")))
+    return {"routes": [first_page, *studio_routes()], "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
 
 
 def main() -> None:

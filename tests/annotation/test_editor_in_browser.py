@@ -16,6 +16,7 @@ from disfl_core.annotation.entries import unit_record
 from disfl_core.annotation.history import history
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
+from disfl_core.annotation.projects import create_project
 from disfl_core.formats.markup_writer import unit_markup
 from disfl_core.transcript import Filler, Repair, Unit
 from disfl_core.ui.studio.routes import script_url
@@ -31,6 +32,22 @@ def studio(browser, tmp_path_factory):
     with closing(Database(folder / "workspace.sqlite")) as database, RunningApp(folder) as running:
         running.database = database
         yield running
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    """One for all these tests, because loading Streamlit's scripts uncached takes longer than most of them."""
+    with closing(browser.new_context(viewport={"width": 1360, "height": 900})) as shared:
+        expect.set_options(timeout=60_000)
+        shared.set_default_timeout(60_000)
+        yield shared
+
+
+@pytest.fixture
+def page(context):
+    yield context.new_page()
+    for tab in context.pages:
+        tab.close()
 
 
 class Editor:
@@ -73,7 +90,7 @@ def open_editor(page, studio):
 def test_a_typed_sentence_is_corrected_and_downloaded(page, studio):
     hosts = set()
     page.on("request", lambda request: hosts.add(re.match(r"(?:blob:)?(\w+:(?://[^/]+)?)", request.url)[1]))
-    page.goto(studio.url)
+    page.goto(f"{studio.url}/detect")
     text = page.get_by_label("Text", exact=True)
     text.fill("we saw the the zebra in C++")
     text.press("Control+Enter")
@@ -162,6 +179,21 @@ def test_the_queue_leads_to_a_missed_repair_and_offers_the_models_labels(open_ed
     expect(editor.page.locator(".editor .item").first).to_contain_text("We saw the the dog.")
     editor.press("n m")
     assert b"[ the + the" in editor.stored()
+
+
+def test_a_projects_queue_leads_into_another_document(page, studio):
+    project = create_project(studio.database, ME, "Two calls").id
+    fluent, doubled = (
+        add(studio.database, transcript_of(data), ME, project=project)
+        for data in (b"A.1:  It rained. /\n", b"A.1:  It snowed. /  We saw the the dog. /\n")
+    )
+    page.goto(f"{studio.url}/annotate?document={fluent}")
+    page.locator(".editor").get_by_role("button", name="Project").click()
+    expect(page.locator(".editor .item").first).to_contain_text("We saw the the dog.")
+    page.keyboard.press("n")
+    expect(page.locator(".editor .cursor")).to_have_text("the")
+    expect(page).to_have_url(f"{studio.url}/annotate?document={doubled}")
+    expect(page.locator(".editor .note", has_text="Take")).to_be_visible()
 
 
 def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):

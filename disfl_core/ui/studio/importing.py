@@ -16,7 +16,7 @@ from disfl_core.ui.messages import literal
 
 def import_form(project: Callable[[], Project], title: str) -> list[int]:
     """Returns the documents' ids on the run in which they were added. The project is asked for only then."""
-    corpus = file_picker(preview=False)
+    corpus = file_picker()
     if corpus is None:
         return []
     unlabelled = sum(map(_needs_labels, corpus.transcripts))

@@ -15,15 +15,15 @@ EDITOR_FILES = Path(__file__).with_name("editor")
 _LARGEST_REQUEST = 64 << 20
 
 
-def _root() -> str:
-    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), "studio"])
+def served_at(path: str) -> str:
+    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), path])
 
 
 @cache
 def _scripts() -> str:
     """Named for their content, so that a browser never mixes two versions."""
     content = b"".join(file.read_bytes() for file in sorted(EDITOR_FILES.glob("*.js")))
-    return f"{_root()}/{hashlib.sha256(content).hexdigest()[:10]}"
+    return f"{served_at('studio')}/{hashlib.sha256(content).hexdigest()[:10]}"
 
 
 def script_url(name: str) -> str:
@@ -46,6 +46,6 @@ async def _endpoint(request: Request) -> Response:
 
 def studio_routes() -> list[BaseRoute]:
     return [
-        Route(f"{_root()}/{{action}}", _endpoint, methods=["POST"]),
+        Route(f"{served_at('studio')}/{{action}}", _endpoint, methods=["POST"]),
         Mount(_scripts(), StaticFiles(directory=EDITOR_FILES)),
     ]

@@ -5,6 +5,7 @@ import { h, kbd, origin, redrawLine, refresh, speakerTag, unitLine } from "./dra
 import { markup, onset } from "./units.js";
 
 const NEIGHBOURS = 4;
+const LONG_UNIT = 36;
 const EDGES = ["[", "+", "]"];
 
 export function card(session) {
@@ -25,6 +26,7 @@ export function card(session) {
   const box = h("section.card", { ariaLabel: "Current unit" }, head, words, prompt, line, repairs, notes, actions);
   followMouse(session, words);
 
+  let scrolledTo = null;
   const rows = new WeakMap();
   function neighbour(unit) {
     if (!rows.has(unit)) {
@@ -80,7 +82,8 @@ export function card(session) {
   function update() {
     const { unit, entries, index, about, draft } = session;
     const [before, after] = [entries.slice(Math.max(index - NEIGHBOURS, 0), index), entries.slice(index + 1, index + 1 + NEIGHBOURS)];
-    refresh(earlier, before, () => before.map(neighbour));
+    const atStart = index < NEIGHBOURS && entries.length > NEIGHBOURS;
+    refresh(earlier, before, () => [atStart && h("small.start", null, "Start of the document"), before.map(neighbour)]);
     refresh(later, after, () => after.map(neighbour));
     earlier.hidden = entries.length === 1;
     earlier.classList.toggle("short", entries.length <= NEIGHBOURS);
@@ -93,6 +96,7 @@ export function card(session) {
       h(`span.badge.${kind}`, null, title),
     ]);
     redrawLine(words, unit);
+    words.classList.toggle("long", unit.words.length > LONG_UNIT);
     refresh(line, [unit, session.escapes.size], () => markup(unit, session.escapes));
 
     const [first, last] = session.selection;
@@ -102,6 +106,10 @@ export function card(session) {
       word.classList.toggle("draft-start", at === draft?.[0]);
       word.classList.toggle("draft-plus", at + 1 === draft?.[1]);
     });
+    // A long unit can reach past the window. Scrolling waits for the frame, where layout is due anyway.
+    if (unit.words.length > LONG_UNIT && scrolledTo !== `${unit.id} ${session.cursor}`)
+      requestAnimationFrame(() => words.querySelector(".cursor")?.scrollIntoView({ block: "nearest" }));
+    scrolledTo = `${unit.id} ${session.cursor}`;
     const active = unit.repairs.indexOf(session.activeRepair);
     for (const mark of words.querySelectorAll(".bracket")) {
       const ours = Number(mark.dataset.repair) === active;

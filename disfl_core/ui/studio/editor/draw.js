@@ -7,9 +7,10 @@ export function h(selector, properties, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.className = classes.join(" ");
-  const { dataset, ...rest } = properties ?? {};
-  Object.assign(element, rest);
-  Object.assign(element.dataset, dataset);
+  for (const [name, value] of Object.entries(properties ?? {})) {
+    if (name === "dataset") Object.assign(element.dataset, value);
+    else element[name] = value;
+  }
   element.append(...children.flat(2).filter(Boolean));
   return element;
 }
@@ -34,29 +35,41 @@ function roles(unit) {
   return found;
 }
 
-export function unitLine(unit) {
+/** All that is needed to draw each word with its marks. */
+function tokens(unit) {
   const { before, after } = marks(unit);
   const kinds = unit.words.map(() => "");
   for (const [start, end, kind] of unit.fillers) kinds.fill(kind, start, end);
-  const mark = ({ symbol, repair, edge }) =>
-    repair === undefined ? h("span.mark.brace", { title: FILLERS[symbol[1]] ?? "" }, symbol) : h("span.mark.bracket", { dataset: { repair, edge } }, symbol);
-  const tokens = roles(unit).map((role, at) => {
-    const word = h(`span.word.${role}${kinds[at] ? ".filler" : ""}`, { dataset: { word: at } }, unit.words[at]);
-    const signature = JSON.stringify([unit.words[at], word.className, [before[at], after[at]].map((list) => list.map((one) => [one.symbol, one.repair]))]);
-    return [h("span.token", { signature }, before[at].map(mark), word, after[at].map(mark)), " "];
+  const symbols = (list) => list.map(({ symbol, repair }) => symbol + repair).join();
+  return roles(unit).map((role, at) => {
+    const [word, classes] = [unit.words[at], `${role}${kinds[at] ? ".filler" : ""}`];
+    const signature = `${symbols(before[at])} ${word} ${classes} ${symbols(after[at])}`;
+    return { at, word, classes, before: before[at], after: after[at], signature };
   });
-  return h("span.line", { dir: "auto" }, tokens, h("span.mark.ending", { title: `${unit.ending} unit` }, ENDINGS[unit.ending]));
+}
+
+function mark({ symbol, repair, edge }) {
+  if (repair === undefined) return h("span.mark.brace", { title: FILLERS[symbol[1]] ?? "" }, symbol);
+  return h("span.mark.bracket", { dataset: { repair, edge } }, symbol);
+}
+
+function token({ at, word, classes, before, after, signature }) {
+  return h("span.token", { signature }, before.map(mark), h(`span.word.${classes}`, { dataset: { word: at } }, word), after.map(mark));
+}
+
+export function unitLine(unit) {
+  const ending = h("span.mark.ending", { title: `${unit.ending} unit` }, ENDINGS[unit.ending]);
+  return h("span.line", { dir: "auto" }, tokens(unit).map((one) => [token(one), " "]), ending);
 }
 
 /** Replace only the words whose marks have changed, so that the browser lays out little anew. */
 export function redrawLine(container, unit) {
-  if (container.unit === unit) return;
+  const old = container.unit;
   container.unit = unit;
-  const [old, line] = [container.firstChild, unitLine(unit)];
-  if (old?.children.length !== line.children.length) return container.replaceChildren(line);
-  [...line.children].forEach((token, at) => {
-    if (!token.signature || token.signature !== old.children[at].signature) old.children[at].replaceWith(token);
-  });
+  if (old === unit) return;
+  if (old?.words.length !== unit.words.length || old.ending !== unit.ending) return container.replaceChildren(unitLine(unit));
+  const drawn = [...container.firstChild.children];
+  for (const one of tokens(unit)) if (one.signature !== drawn[one.at].signature) drawn[one.at].replaceWith(token(one));
 }
 
 export function speakerTag(name, speakers) {
