@@ -106,7 +106,7 @@ def time_page(url: str, swda: Path) -> None:
         table = page.get_by_test_id("stDataFrame").first.bounding_box()
         assert table
         clicks = [
-            until_listed(page, lambda row=row: page.mouse.click(table["x"] + 30, table["y"] + 52 + 30 * row))
+            until_listed(page, lambda row=row: page.mouse.click(table["x"] + 30, table["y"] + 48 + 24 * row))
             for row in (1, 6, 2, 10, 8)
         ]
         show("Click a cell, median", statistics.median(clicks), 0.3, "s")

@@ -59,8 +59,8 @@ st.html("""<style>
 .st-key-analysis_tabs { position: relative; gap: 0; }
 div:has(> .st-key-analysis_export_corner) { position: absolute; top: -.35rem; right: 0; z-index: 2; width: auto; }
 .st-key-analysis_tabs [role=tablist] { margin-right: 7rem; }
-/* Streamlit's own download has no signature. */
-.st-key-analysis_tabs [aria-label="Download as CSV"] { display: none; }
+/* Streamlit's own downloads have no signature. */
+.st-key-analysis_tabs [data-testid=stElementToolbar] { display: none; }
 </style>""")
 if url_moved():
     read_url()

@@ -19,7 +19,7 @@ from disfl_core.models.base import Model, ShowsEmbeddings
 from disfl_core.models.card import Card
 from disfl_core.paths import CHECKPOINTS
 
-_WORDS_LABELLED_AT_ONCE = 15_000
+_WORDS_LABELLED_AT_ONCE = 8_000
 _WORDS_ASKED_AT_ONCE = 50
 
 

@@ -44,7 +44,7 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
     )
     return {
         "x": alt.X(f"{group}:N", sort=names, axis=axis),
-        "xOffset": alt.XOffset("system:N", sort=list(systems), scale=alt.Scale(paddingInner=0.1)),
+        "xOffset": alt.XOffset("system:N", sort=list(systems)),
     }
 
 
@@ -57,11 +57,7 @@ def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.Laye
         color=_colour(systems),
         opacity=alt.condition("datum.little_support", alt.value(0.35), alt.value(1)),
     )
-    # Dark on a light edge shows against any bar and either theme.
-    whiskers = [
-        base.mark_rule(color=colour, strokeWidth=width, opacity=opacity).encode(y="f1_low:Q", y2="f1_high:Q")
-        for colour, width, opacity in (("white", 3.5, 0.75), ("#24272e", 1.5, 1))
-    ]
+    whiskers = base.mark_rule(color="currentColor", strokeWidth=1.5).encode(y="f1_low:Q", y2="f1_high:Q")
     # The whole column takes the click, so that a bar of no height can be picked too.
     columns = base.mark_bar(opacity=0.001, cursor="pointer").encode(
         y=alt.datum(0),
@@ -76,7 +72,7 @@ def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.Laye
             support="Support",
         ),
     )
-    return alt.layer(bars, *whiskers, columns.add_params(_pick("system", group)))
+    return alt.layer(bars, whiskers, columns.add_params(_pick("system", group)))
 
 
 def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> alt.Chart:

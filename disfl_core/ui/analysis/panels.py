@@ -20,6 +20,7 @@ from disfl_core.ui.analysis.picks import (
     notes,
     pickable_chart,
     pickable_table,
+    table_height,
 )
 from disfl_core.ui.analysis.view import bound, change, one_of, view
 from disfl_core.ui.messages import literal
@@ -69,7 +70,7 @@ def _by_type(analysis: Analysis, choices: Choices) -> None:
     frame = analysis.scores()
     left, right = _halves(0.85)
     with left:
-        pickable_chart("scores", analysis, focus_on("measure", "measure"))
+        pickable_chart("scores", analysis, focus_on("measure", "measure"), max(table_height(len(frame)), HEIGHT))
     with right:
         pickable_table("scores", frame, focus_on("measure", "measure"))
     notes("scores", frame, analysis, "Click a bar or a cell to list its sentences.")

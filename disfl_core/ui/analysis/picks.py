@@ -16,8 +16,8 @@ from disfl_core.ui.analysis.view import change
 from disfl_core.ui.messages import literal
 
 HEIGHT = 320
-_ROW_HEIGHT, _HEADER_HEIGHT = 30, 38
-_ROWS_SHOWN = 12
+_ROW_HEIGHT, _TIGHT_ROW_HEIGHT, _HEADER_HEIGHT = 30, 24, 38
+_ROWS_SHOWN, _TIGHT_ROWS_SHOWN = 12, 24
 _BEHIND_COLUMN = {
     "precision": ("false alarms", "right"),
     "recall": ("misses", "right"),
@@ -42,6 +42,16 @@ def focus_on(by: str, field: str) -> OnPick:
     return lambda row, column: list_sentences(row["system"], Focus(by, str(row[field])), column)
 
 
+def _row_height(rows: int) -> int:
+    return _ROW_HEIGHT if rows <= _ROWS_SHOWN else _TIGHT_ROW_HEIGHT
+
+
+def table_height(rows: int) -> int:
+    """Scores by type for five systems fit without scrolling, and a long list scrolls."""
+    shown = rows if rows <= _TIGHT_ROWS_SHOWN else _ROWS_SHOWN + 2
+    return _HEADER_HEIGHT + _row_height(rows) * shown
+
+
 def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, hidden: Sequence[str] = ()) -> None:
     shown = for_reading(frame).drop(columns=list(hidden))
 
@@ -61,8 +71,8 @@ def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
     for column in frame.select_dtypes("number"):
         layout = f"%.{decimals(column)}f" if frame[column].dtype.kind == "f" else "localized"
         columns[column] = st.column_config.NumberColumn(heading(column), format=layout)
-    height = min(_HEADER_HEIGHT + _ROW_HEIGHT * len(frame), _HEADER_HEIGHT + _ROW_HEIGHT * _ROWS_SHOWN)
-    st.dataframe(frame, hide_index=True, column_config=columns, row_height=_ROW_HEIGHT, height=height, **selection)
+    sizes: dict[str, Any] = {"row_height": _row_height(len(frame)), "height": table_height(len(frame))}
+    st.dataframe(frame, hide_index=True, column_config=columns, **sizes, **selection)
 
 
 def pickable_chart(name: str, analysis: Analysis, on_pick: OnPick, height: int = HEIGHT, **chosen: Any) -> None:
