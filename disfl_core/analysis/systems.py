@@ -27,7 +27,10 @@ def model_system(
     name: str, folder: Path, gold: Gold, progress: Progress = no_progress, load: Callable[[], Model] | None = None
 ) -> System:
     card = Card.read(folder)
-    stored = PredictionCache(card.checkpoint_hash, gold.protocol.name)
+    deciding = card.checkpoint_hash
+    if gold.protocol.grouping:  # a model may leave it to the default one to find the units
+        deciding += "-" + Card.read(models.checkpoint_folder()).checkpoint_hash
+    stored = PredictionCache(deciding, gold.protocol.name)
     parts = {at: arrays for at, document in enumerate(gold.documents) if (arrays := stored.get(document))}
     if wanted := [at for at in range(len(gold.documents)) if at not in parts]:
         progress(f"Loading {name}", 0)

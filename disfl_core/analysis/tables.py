@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ from disfl_core.evaluation.measures import TYPE_RULE
 from disfl_core.evaluation.sentences import ERRORS, Focus
 
 if TYPE_CHECKING:
-    import altair as alt
+    from disfl_core.charts.scores import Figure
 
 MOST_SLICES_DRAWN = 12
 FEW_MARK = "†"
@@ -121,10 +120,11 @@ def notes_on(name: str, frame: pd.DataFrame, analysis: Analysis) -> list[str]:
     return [note for note in notes if note]
 
 
-def chart(name: str, analysis: Analysis, choices: Choices) -> alt.Chart | alt.LayerChart:
+def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
     if name not in CHARTS:
         raise DisflError(f"the table {name!r} has no chart; these have: {', '.join(CHARTS)}")
-    draw: Any = import_module("disfl_core.charts.scores")
+    from disfl_core.charts import scores as draw
+
     systems = list(analysis.systems)
     frame = (
         analysis.slices(choices.by, MOST_SLICES_DRAWN) if name == "slices" else TABLES[name].frame(analysis, choices)

@@ -6,6 +6,8 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+Figure = alt.Chart | alt.LayerChart | alt.FacetChart
+
 PICK = "pick"
 # Far enough apart in hue and lightness for the common kinds of colour blindness, on a light or a dark page.
 COLOURS = ("#14a090", "#e69f00", "#5b7fdb", "#cc6f9f", "#8c8f98", "#d55e00", "#56b4e9", "#a39a1f")
@@ -48,7 +50,7 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
     }
 
 
-def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.LayerChart:
+def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> Figure:
     """F1 with its interval for each value of the column `group`. A bar with little support is pale."""
     shown = ["system", group, "precision", "recall", "f1", "f1_low", "f1_high", "support", "little_support"]
     base = alt.Chart(frame[shown].round(1)).encode(**_groups(frame, group, systems))
@@ -75,7 +77,7 @@ def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> alt.Laye
     return alt.layer(bars, whiskers, columns.add_params(_pick("system", group)))
 
 
-def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> alt.Chart:
+def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> Figure:
     return (
         alt.Chart(frame.round(1))
         .mark_bar(cornerRadiusEnd=2, cursor="pointer")
@@ -89,7 +91,7 @@ def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> alt.Chart:
     )
 
 
-def confusion_grid(frame: pd.DataFrame) -> alt.LayerChart:
+def confusion_grid(frame: pd.DataFrame) -> Figure:
     """From one system's rows. Each cell is shaded by its share of the gold row."""
     classes = list(frame["gold"])
     cells = frame.melt(["system", "gold"], var_name="predicted", value_name="words")
@@ -112,7 +114,7 @@ def confusion_grid(frame: pd.DataFrame) -> alt.LayerChart:
     return alt.layer(squares.add_params(_pick("system", "gold", "predicted")), numbers)
 
 
-def difference_intervals(frame: pd.DataFrame) -> alt.LayerChart:
+def difference_intervals(frame: pd.DataFrame) -> Figure:
     """Paired differences in F1. An interval that crosses zero is grey."""
     pairs = frame["first"] + " − " + frame["second"]
     rows = frame.round(3).assign(row=frame["measure"] if pairs.nunique() == 1 else pairs + ", " + frame["measure"])
@@ -131,9 +133,7 @@ def difference_intervals(frame: pd.DataFrame) -> alt.LayerChart:
     )
 
 
-def precision_recall_lines(
-    frame: pd.DataFrame, systems: Sequence[str], threshold: float | None = None
-) -> alt.LayerChart:
+def precision_recall_lines(frame: pd.DataFrame, systems: Sequence[str], threshold: float | None = None) -> Figure:
     base = alt.Chart(frame[["system", "threshold", "precision", "recall", "f1"]].round(2)).encode(
         x=alt.X("recall:Q", title="Recall", scale=_PERCENT),
         y=alt.Y("precision:Q", title="Precision", scale=_PERCENT),
@@ -147,8 +147,8 @@ def precision_recall_lines(
     return alt.layer(base.mark_line().encode(order="threshold:Q"), points.add_params(_pick("system", "threshold")))
 
 
-def calibration_lines(frame: pd.DataFrame, systems: Sequence[str]) -> alt.LayerChart:
-    axes = {
+def calibration_lines(frame: pd.DataFrame, systems: Sequence[str]) -> Figure:
+    axes: dict[str, Any] = {
         "x": alt.X("predicted:Q", title="Mean probability, %", scale=_PERCENT),
         "y": alt.Y("observed:Q", title="Edited in the gold, %", scale=_PERCENT),
     }
