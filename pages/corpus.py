@@ -1,5 +1,6 @@
 """What a corpus holds: its size, who is disfluent and how, and how far a copy stands from its original."""
 
+from collections.abc import Callable
 from functools import partial
 
 import altair as alt
@@ -93,7 +94,7 @@ def commonest_tab(found: Description, name: str, note: str) -> None:
     section(found, name, corpus_counts.ranked_bars(totals, text, "times", "Times"), note)
 
 
-TABS = {
+TABS: dict[str, Callable[[Description], None]] = {
     "Types and copies": types_tab,
     "Distances": distances_tab,
     "Speakers": partial(rates_tab, by="speaker"),

@@ -43,10 +43,10 @@ def overview(cards: dict[str, Card]) -> None:
         {
             "Model": name,
             "Origin": "bundled" if name in models.bundled_models() else "this workspace",
-            "Description": card.description,
             **{f"{title} F1": card.scores.get(f"{key}/words", {}).get("f1") for key, title in DATA_TITLES.items()},
             "Words per second": round(card.speed["words_per_second"]) if card.speed else None,
             "Size in MB": megabytes(name),
+            "Description": card.description,
         }
         for name, card in cards.items()
     ]

@@ -10,7 +10,7 @@ from disfl_core.charts.scores import COLOURS
 MEASURES = {"f1": "Dev F1", "loss": "Training loss"}
 
 
-def training_curve(curve: Sequence[dict[str, float]], measure: str) -> alt.LayerChart:
+def training_curve(curve: Sequence[dict[str, float]], measure: str) -> alt.LayerChart | alt.FacetChart:
     """The ring marks the epoch that was kept: the last of those with the best dev F1."""
     frame = pd.DataFrame(curve)[["epoch", measure]].round(3)
     kept = max(curve, key=lambda row: (row["f1"], row["epoch"]))["epoch"]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import pandas as pd
 
@@ -166,4 +167,4 @@ def _fillers(tally: _Tally, words: int) -> pd.DataFrame:
 def _reparanda(tally: _Tally) -> pd.DataFrame:
     kinds = [f"{kind}s" for kind in REPAIR_TYPES]
     rows = [(text, counts.total(), *(counts[kind] for kind in kinds)) for text, counts in tally.reparanda.items()]
-    return pd.DataFrame(sorted(rows, key=lambda row: -row[1]), columns=["reparandum", "times", *kinds])
+    return pd.DataFrame(sorted(rows, key=itemgetter(1), reverse=True), columns=["reparandum", "times", *kinds])

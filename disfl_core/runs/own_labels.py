@@ -1,6 +1,6 @@
 """The labels that people have confirmed in a workspace, as transcripts to train on."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from disfl_core.annotation.database import Database
@@ -11,7 +11,7 @@ from disfl_core.annotation.projects import Project
 from disfl_core.transcript import Transcript
 
 
-def confirmed_labels(database: Database, projects: Iterable[Project], with_imported: bool = False) -> list[Transcript]:
+def confirmed_labels(database: Database, projects: Sequence[Project], with_imported: bool = False) -> list[Transcript]:
     """The final labels of each document, the most recently edited first.
 
     A unit that annotators still dispute is not confirmed. `with_imported` adds the unreviewed labels that a file came

@@ -113,7 +113,8 @@ def _free_name(stem: str) -> str:
 
 
 def _job(cards: dict[str, Card]) -> Job:
-    start, overrides = None, {}
+    start = None
+    overrides: dict[str, Any] = {}
     if st.segmented_control("Start from", [_CHECKPOINT, _SCRATCH], default=_CHECKPOINT, required=True) == _SCRATCH:
         architecture, overrides = _from_scratch()
     else:
@@ -124,9 +125,7 @@ def _job(cards: dict[str, Card]) -> Job:
     left, right = st.columns([4, 3])
     suggested = _free_name(f"my-{architecture}")
     name = left.text_input("Name of the new model", placeholder=suggested, max_chars=40).strip() or suggested
-    epochs = right.number_input(
-        "Epochs", 1, _MOST_EPOCHS, None, placeholder="automatic", disabled=architecture == "crf"
-    )
+    epochs = right.number_input("Epochs", 1, _MOST_EPOCHS, None, placeholder="auto", disabled=architecture == "crf")
     if epochs and architecture != "crf":
         overrides["epochs"] = epochs
     return Job(name, against, architecture, start, overrides)
