@@ -53,9 +53,7 @@ def bert_words_per_second(lines: list[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds swda")
-    parser.add_argument(
-        "--record", metavar="MACHINE", help="write each speed to its card, naming this machine"
-    )
+    parser.add_argument("--record", metavar="MACHINE", help="write each speed to its card, naming this machine")
     options = parser.parse_args()
     print(f"{usable_cores()} cores, {platform.machine()}")
     print(f"disfl --help: {median(run('--help')[0] for _ in range(5)):.2f} s (target 0.3)")
@@ -75,9 +73,7 @@ def main() -> None:
     print(f"{words:,} words. BERT-base: {bert:,.0f} words/s")
     for name, (seconds, memory) in timings.items():
         speed = words / seconds
-        print(
-            f"{name}: {seconds:.1f} s, {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT-base"
-        )
+        print(f"{name}: {seconds:.1f} s, {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT-base")
         if options.record:
             card = Card.read(models.checkpoint_folder(name))
             card.speed = {"words_per_second": round(speed, -2), "machine": options.record}

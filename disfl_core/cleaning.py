@@ -1,14 +1,16 @@
 """Readable text: reparanda, interregna and filled pauses cut, and the capitals and commas around each cut mended."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import plain_form, split_punctuation, spoken_indexes
+from disfl_core.words import CHINESE_PUNCTUATION, HAN, plain_form, split_punctuation, spoken_indexes
 
-_SENTENCE_ENDS = ".?!…"
+_SENTENCE_ENDS = ".?!…。？！"
 _PAUSES = ",;:—–-"
+_SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}{CHINESE_PUNCTUATION}]) (?=[{HAN}])")
 _QUOTES = {'"': '"', "“": "”", "(": ")", "«": "»"}
 # A comma before a filled pause is usually only the pause's own. These words decide whether it also is the sentence's.
 _TAKE_A_COMMA = frozenset("yes yeah no okay ok right well however anyway actually sorry please hello hi thanks".split())
@@ -77,7 +79,7 @@ def _mended(words: Sequence[_Word]) -> str:
         if after:
             opens_sentence = not kept or _ends_sentence(kept[-1].text)
             after[0] = after[0]._replace(text=_after_cut(after[0].text, run, opens_sentence))
-    return " ".join(word.text for word in kept)
+    return _SPACE_IN_CHINESE.sub("", " ".join(word.text for word in kept))
 
 
 def _ends_sentence(word: str) -> bool:

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
+HAN = "\u3400-\u9fff\U00020000-\U0003134f"
+CHINESE_PUNCTUATION = "，。、！？；：」』）…"
+
 _APOSTROPHES = str.maketrans("’‘ʼ`´‐‑", "'''''--")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CUT_OFF = re.compile(r"[-‐‑](?![-‐‑])")

@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from disfl_core.formats.chinese import divided
 from disfl_core.formats.decoding import BOM, decode
 from disfl_core.formats.dialogue import dialogue
 from disfl_core.formats.limits import check_words
@@ -9,7 +10,7 @@ from disfl_core.transcript import Source, Transcript
 
 
 def text_lines(text: str) -> list[str]:
-    return text.removeprefix(BOM).splitlines()
+    return [divided(line) for line in text.removeprefix(BOM).splitlines()]
 
 
 def from_text(text: str, name: str = "text", lines: bool = False) -> Transcript:

@@ -11,6 +11,7 @@ import numpy as np
 from disfl_core.errors import DisflError
 from disfl_core.formats.text import from_text
 from disfl_core.models.card import Card
+from disfl_core.models.filler_tags import uncrossed
 from disfl_core.transcript import Filler, Repair, Transcript, Unit
 from disfl_core.words import main_script
 
@@ -92,7 +93,7 @@ def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
     reparandum that spans one is cut in two around it.
     """
     if len(heard) == len(unit.words):
-        return labelled
+        return uncrossed(labelled)
     probability = [0.0] * len(unit.words)
     for index, value in zip(heard, labelled.probability or (), strict=True):
         probability[index] = value
@@ -112,7 +113,7 @@ def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
     for index, owner in enumerate(widened.owners):
         if owner and index not in heard_set:
             probability[index] = probability[index - 1]
-    return replace(widened, probability=tuple(probability), ending=labelled.ending)
+    return replace(uncrossed(widened), probability=tuple(probability), ending=labelled.ending)
 
 
 def _sparing(repair: Repair, index: int) -> list[Repair]:

@@ -83,7 +83,10 @@ class BundledTransformer(Transformer):
         options.log_severity_level = _ERRORS_ONLY
         # Batches run side by side instead, which keeps the cores busier than splitting each small matrix.
         options.intra_op_num_threads = 1
-        session = onnxruntime.InferenceSession(folder / NETWORK_FILE, options, ["CPUExecutionProvider"])
+        # The fused layer norm is ten times slower than its parts.
+        session = onnxruntime.InferenceSession(
+            folder / NETWORK_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         super().__init__(card, tokenizer, lambda given: session.run(None, given._asdict())[0], workers=usable_cores())
 

@@ -13,7 +13,7 @@ from disfl_core.words import plain_form, split_punctuation, spoken_indexes
 WINDOW, MARGIN = 96, 20
 _PIECES = 4
 _COPY_REACH = 12
-_TRAILS = (",", ".", "?", "!", "…", "—", ";:", '"”)')
+_TRAILS = (",，、", ".。", "?？", "!！", "…", "—", ";:", '"”)')
 _SHAPES = len(_TRAILS) + 5
 WORD_FEATURES = 2 * _COPY_REACH + _SHAPES + 4
 

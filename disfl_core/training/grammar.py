@@ -44,6 +44,9 @@ class Grammar:
         start = len(words)
         if rule == "code":
             words += _code(random)
+        elif rule == "spelled":
+            name = self.phrase(random.choice(["Name", "City", "Things"]), random)[-1]
+            words += [letter.upper() for letter in name if letter.isalpha()]
         elif rule == "ohcode":
             words += [random.choice([*_DIGITS[1:], "twelve"]), "oh", random.choice(_DIGITS[1:])]
         else:

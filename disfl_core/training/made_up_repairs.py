@@ -102,7 +102,7 @@ def corrected(words: Sequence[str], start: int, end: int, mistake: Sequence[str]
         last += last < len(words) and words[last - 1][-1].isalnum()
     reparandum = [*words[first:start], *mistake, *words[end:last]]
     # With no editing phrase, a correction must be told from a list by a pause or by the retraced words.
-    phrase = random.random() < (0.76 if first < start else 0.86)
+    phrase = random.random() < 0.74
     pause = random.random() < (0.25 if phrase else 0.6 if first < start else 1)
     return _with_repair(words, first, last, reparandum, _interregnum(random, phrase, pause), random)
 

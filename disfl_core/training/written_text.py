@@ -20,9 +20,9 @@ from disfl_core.words import plain_form, split_punctuation
 
 # Sentences in each epoch.
 _INVENTED = {"everyday": 900, "lookalike": 1300, "meant": 1300, "dictation": 1100}
-_INVENTED_CORRECTIONS, _INVENTED_REPETITIONS = 2600, 700
+_INVENTED_CORRECTIONS, _INVENTED_REPETITIONS = 3000, 700
 _PROSE_CORRECTIONS, _PROSE_NEAR_REPEATS, _PROSE_OTHERS = 2200, 1500, 700
-_QUESTIONS, _FLUENT_QUESTIONS = 4500, 900
+_QUESTIONS, _FLUENT_QUESTIONS = 5800, 900
 _PROSE_LONGEST = 22
 _FUNCTION_WORDS, _NEIGHBOURS = 110, 8
 _EDITING_WORDS = frozenset({"no", "sorry", "wait", "mean", "rather", "actually", "or"})

@@ -7,7 +7,10 @@ from strategies import plain_words, transcripts
 from disfl_core.brackets import bracketed
 from disfl_core.cleaning import clean_text, clean_unit
 from disfl_core.drawing import unit_html
+from disfl_core.formats import write_bytes
 from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.text import from_text
+from disfl_core.models.filler_tags import uncrossed
 from disfl_core.transcript import Filler, Repair, Unit
 from disfl_core.words import main_script, plain_form, spoken_indexes
 
@@ -144,3 +147,18 @@ def test_markers_go_on_request():
 def test_drawing_keeps_words_as_text():
     drawn = unit_html(Unit.of(["<img", "src=x>"], speaker="<b>").annotated([Repair(0, 1, 2)]), speaker=True)
     assert "<img" not in drawn and "<b>" not in drawn and "&lt;img" in drawn and "correction" in drawn
+
+
+def test_chinese_is_divided_into_words_and_joined_again():
+    read = from_text("我们我们明天去北京，然后回家。")
+    (passage,) = read.units
+    assert passage.words == ("我们", "我们", "明天", "去", "北京，", "然后", "回家。")
+    cleaned = write_bytes([read.with_units([passage.annotated([Repair(0, 1, 2)])])], "clean")
+    assert cleaned.decode() == "我们明天去北京，然后回家。\n"
+    assert from_text("我哋 聽日 去 北京").units[0].words == ("我哋", "聽日", "去", "北京")
+
+
+def test_a_filler_is_divided_where_a_bracket_would_cross_it():
+    assert unit_markup(uncrossed(unit("{C and [ then } we + we ] {D [ you + you ] know } /"))) == (
+        "{C and } [ {C then } we + we ] {D [ you + you ] know } /"
+    )
