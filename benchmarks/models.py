@@ -57,9 +57,8 @@ def main() -> None:
     options = parser.parse_args()
     print(f"{usable_cores()} cores, {platform.machine()}")
     print(f"disfl --help: {median(run('--help')[0] for _ in range(5)):.2f} s (target 0.3)")
-    print(
-        f"one sentence, cold: {median(run('detect', '-', given='so the the end')[0] for _ in range(5)):.2f} s (target 1)"
-    )
+    cold = median(run("detect", "-", given="so the the end")[0] for _ in range(5))
+    print(f"one sentence, cold: {cold:.2f} s (target 1)")
     calls = [call for split in ("dev", "test") for call in disfl_core.read(options.corpora / "swda", split=split)]
     lines = [unit.text for call in calls for unit in PROTOCOLS["words"].given(call).units]
     words = sum(len(line.split()) for line in lines)

@@ -194,7 +194,7 @@ def _doubts(database: Database, person: Person, request: _Fields) -> Response:
     from disfl_core.annotation.doubts import doubt_queue
 
     document, layer = get_document(database, person, request.number("document")), request.text("layer")
-    if request.text("model") not in models.bundled_models():
+    if request.text("model") not in models.available_models():
         raise DisflError("there is no such model")
     work = [(document, layer)]
     if request.text("scope") == "project":
