@@ -7,8 +7,8 @@ from typing import Any
 import disfl_core
 from disfl_core.models.base import Model
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import state_file
 from disfl_core.training.run import Request, train
+from disfl_core.training.run_files import state_file
 
 
 def trained(architecture: str, settings: Mapping[str, Any], data: TrainingData, folder: Path) -> Model:

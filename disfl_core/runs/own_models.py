@@ -8,6 +8,7 @@ from pathlib import Path
 from disfl_core import models
 from disfl_core.errors import DisflError
 from disfl_core.paths import workspace_folder
+from disfl_core.training.run_files import state_file, swap_folders
 
 _NAME = re.compile(r"\w[\w-]{0,39}")
 
@@ -17,8 +18,7 @@ def runs_folder() -> Path:
 
 
 def resume_file(name: str) -> Path:
-    """As `training.loop.state_file` names it. That module imports torch, which a page should not wait for."""
-    return models.own_models_folder() / f"{name}.resume"
+    return state_file(models.own_models_folder() / name)
 
 
 def make_folders() -> None:
@@ -42,7 +42,7 @@ def is_taken(name: str) -> bool:
 def remove_files(name: str) -> None:
     """The checkpoint, what a killed run may have left beside it, and the record of its run."""
     folder = models.own_models_folder()
-    drafts = [*folder.glob(f".{glob.escape(name)}.resume.*.part"), folder / f".{name}.new", folder / f".{name}.old"]
+    drafts = [*folder.glob(f".{glob.escape(name)}.resume.*.part"), *swap_folders(folder / name)]
     for path in (folder / name, resume_file(name), *drafts, runs_folder() / name):
         if path.is_symlink() or path.is_file():
             path.unlink()

@@ -1,6 +1,5 @@
 """The one training loop. It can be stopped at any time and goes on from its last finished epoch."""
 
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from tqdm import tqdm
 from disfl_core.models.windows import batches_by_length
 from disfl_core.paths import write_whole
 from disfl_core.training.recipe import GradientRecipe, Recipe, Schedule, SolvedRecipe, mixed_precision
+from disfl_core.training.run_files import publish, state_file
 from disfl_core.transcript import Transcript
 
 _GRADIENT_LIMIT = 1.0
@@ -29,13 +29,14 @@ class Watcher:
         tqdm.write(f"epoch {row['epoch']}: dev F1 {row['f1']:.1f}", file=sys.stderr)
 
 
-def state_file(output: Path) -> Path:
-    return output.with_name(f"{output.name}.resume")
-
-
 def fit(recipe: Recipe, schedule: Schedule, dev: Sequence[Transcript], output: Path, watcher: Watcher) -> None:
     """Train, keeping in `output` the checkpoint of the epoch with the best dev F1."""
     card = recipe.model.card
+
+    def write(folder: Path) -> None:
+        recipe.save(folder)
+        card.seal(folder)
+
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(desc=card.name, total=1.0, bar_format=layout, mininterval=1, smoothing=0.01) as bar:
 
@@ -50,7 +51,7 @@ def fit(recipe: Recipe, schedule: Schedule, dev: Sequence[Transcript], output: P
             row = {"epoch": len(card.curve) + 1, **row, **recipe.validate(dev), "seconds": time.monotonic() - began}
             card.curve.append({name: round(value, 4) for name, value in row.items()})
             if card.curve[-1]["f1"] >= max(earlier["f1"] for earlier in card.curve):
-                _publish(recipe, output)
+                publish(output, write)
             watcher.epoch(card.curve[-1])
             began = time.monotonic()
 
@@ -76,7 +77,7 @@ def _epochs(
         fused=True,
     )
     peak_rates = [group["lr"] for group in optimizer.param_groups]
-    if state_file(output).exists():
+    if state_file(output).exists() and state_file(output).stat().st_size:
         state = torch.load(state_file(output), weights_only=True, map_location=device)
         network.load_state_dict(state["network"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
@@ -109,17 +110,3 @@ def _epochs(
         buffer = BytesIO()
         torch.save({"network": trained, "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer)
         write_whole(state_file(output), buffer.getvalue())
-
-
-def _publish(recipe: Recipe, output: Path) -> None:
-    """Swap whole folders, so that a killed run leaves a checkpoint that loads."""
-    draft, retired = output.with_name(f".{output.name}.new"), output.with_name(f".{output.name}.old")
-    for folder in (draft, retired):
-        shutil.rmtree(folder, ignore_errors=True)
-    draft.mkdir(parents=True)
-    recipe.save(draft)
-    recipe.model.card.seal(draft)
-    if output.exists():
-        output.rename(retired)
-    draft.rename(output)
-    shutil.rmtree(retired, ignore_errors=True)

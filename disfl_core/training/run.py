@@ -14,7 +14,8 @@ from disfl_core.formats.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import Watcher, fit, state_file
+from disfl_core.training.loop import Watcher, fit
+from disfl_core.training.run_files import recover, state_file
 from disfl_core.words import main_script
 
 _SWITCHBOARD_TERMS = (
@@ -82,6 +83,7 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
 
 def _check_output(output: Path, card: Card) -> None:
     """The folder must be free, or hold this same run, unfinished."""
+    recover(output)
     if state_file(output).exists() and (output / CARD_FILE).exists():
         earlier = Card.read(output)
         if json.dumps([earlier.settings, earlier.data, earlier.seed]) != json.dumps(

@@ -10,8 +10,9 @@ from optuna.trial import TrialState
 
 from disfl_core.models.card import Card
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import Watcher, state_file
+from disfl_core.training.loop import Watcher
 from disfl_core.training.run import Request, train
+from disfl_core.training.run_files import state_file
 
 
 def _convolutional(trial: optuna.Trial, kernels: list[int]) -> dict[str, Any]:
