@@ -3,6 +3,10 @@ import re
 from analysis_inputs import conll
 from playwright.sync_api import expect
 from running_app import RunningApp
+from streamlit.testing.v1 import AppTest
+
+from disfl_core.models.card import Card
+from disfl_core.transcript import REPAIR_TYPES
 
 GOLD = """A.1: [ It was a, + ] never mind. / We saw [ the, + the ] dog. /
 
@@ -87,10 +91,20 @@ def test_from_an_uploaded_systems_error_to_corrected_gold(tmp_path, page):
         expect(page.get_by_text("1 unit of the gold has been corrected")).to_be_visible()
         expect(page.get_by_text("flatters that model")).to_be_visible()
         expect(page.get_by_test_id("stDataFrame").first).to_contain_text(re.compile(r"33\.3.*57\.1"))
-        page.get_by_text("Analyse the corrected gold").click()
+        page.get_by_text("Corrected gold", exact=True).click()
         listed(page, "1 sentence: mine, overall")
         page.goto("about:blank")
         app.kill()
         app.start()
         page.goto(bookmark)
         expect(page.get_by_text("3 units, 16 words, 4 of them edited")).to_be_visible()
+
+
+def test_the_cards_switchboard_scores_are_shown(monkeypatch):
+    scores = {"precision": 90, "recall": 80, "f1": 84.7, "by_type": {kind: {"f1": 50} for kind in REPAIR_TYPES}}
+    card = Card("acnn", "acnn", {}, scores={"dev/words": {**scores, "f1": 1}, "test/words": scores})
+    monkeypatch.setattr(Card, "read", lambda folder: card)
+    script = "from disfl_core.ui.analysis.side_tables import card_scores; card_scores(['acnn'])"
+    shown = AppTest.from_string(script, default_timeout=60).run()
+    assert shown.expander[0].label.replace("\\", "").endswith("Switchboard test F1: acnn 84.7")
+    assert shown.dataframe[0].value["f1"].tolist() == [84.7, 1]

@@ -33,11 +33,10 @@ def original_and_corrected(original: Analysis, corrected: Analysis, changed: int
             )
             chosen = one_of(view().gold, _GOLDS)
             st.segmented_control(
-                "Analyse against",
+                "Analyse the errors against",
                 _GOLDS,
-                format_func=lambda name: f"Analyse the {name} gold",
+                format_func=lambda name: f"{name.capitalize()} gold",
                 required=True,
-                label_visibility="collapsed",
                 **bound("gold", chosen),
             )
     return corrected if chosen == "corrected" else original
@@ -48,7 +47,7 @@ def card_scores(names: Sequence[str]) -> None:
     for name in names:
         for measured_on, scores in Card.read(models.checkpoint_folder(name)).scores.items():
             split, _, protocol = measured_on.partition("/")
-            if split in ("dev", "test"):
+            if split in ("dev", "test") and "by_type" in scores:
                 by_type = {f"{kind.capitalize()} F1": float(scores["by_type"][kind]["f1"]) for kind in REPAIR_TYPES}
                 overall = {key: float(scores[key]) for key in ("precision", "recall", "f1")}
                 rows.append({"model": name, "split": split, "protocol": protocol, **overall, **by_type})
