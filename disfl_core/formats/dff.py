@@ -23,11 +23,11 @@ _RULE = "=" * 72
 
 def parse(text: str, file: str, first_line: int = 1) -> Markup:
     start = body_start(text, _LABEL)
-    names = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text, 0, start)}
+    names: dict[str, str] = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text, 0, start)}
     labels = list(_LABEL.finditer(text, 0 if start <= 1 else start))
     ends = [*(label.start() for label in labels), len(text)]
     stretches = [
-        Stretch(names.get(label["speaker"], label["speaker"]), label.end(), end)
+        Stretch(names.get(label["speaker"], str(label["speaker"])), label.end(), end)
         for label, end in zip(labels, ends[1:], strict=True)
     ]
     if text[start : ends[0]].strip():

@@ -7,6 +7,7 @@ import copy
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -104,14 +105,9 @@ def _traced(network: TransformerNetwork) -> onnx.ModelProto:
     assert program is not None
     model = program.model_proto
     # The exporter's notes hold paths of the machine that trained the model.
-    for part in (
-        model,
-        model.graph,
-        *model.graph.node,
-        *model.graph.value_info,
-        *model.graph.input,
-        *model.graph.output,
-    ):
+    graph = model.graph
+    parts: list[Any] = [model, graph, *graph.node, *graph.value_info, *graph.input, *graph.output]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     return model

@@ -42,7 +42,7 @@ class WordModel(Model):
         annotated = []
         for unit, (indexes, forms) in zip(units, heard, strict=True):
             probability, edited, tags = (next(rows) if forms else np.zeros((0, 3))).T.tolist()
-            annotated.append(with_labels(unit, indexes, probability, edited, list(map(int, tags))))
+            annotated.append(with_labels(unit, indexes, probability, list(map(bool, edited)), list(map(int, tags))))
         return annotated
 
     def divide(self, passages: Sequence[Unit]) -> list[Unit]:

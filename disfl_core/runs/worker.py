@@ -73,7 +73,7 @@ def _train(job: Job, plan: Plan, output: Path, status: Status, folder: Path) -> 
             status.curve = [*(earlier for earlier in status.curve if earlier["epoch"] < row["epoch"]), row]
             status.write(folder)
 
-    # Killed between its first checkpoint and its first saved state, a run can only begin again.
+    # Killed after its last epoch, during the comparison, a run has no state left and begins again.
     if (output / CARD_FILE).exists() and not resume_file(job.name).exists():
         if Card.read(output).command != job.command:
             raise DisflError(f"another model has taken the name {job.name}")

@@ -60,7 +60,8 @@ def targets(passage: Passage) -> dict[str, list[int]]:
         for index, word in enumerate(whole.words):
             after_break = index == 0 or not whole.words[index - 1][-1].isalnum()
             if plain_form(word) in _MAYBE_MARKERS or after_break:
-                filler[index] = filler[index] or (IGNORED if plain_form(word) in _MAYBE_MARKERS else 0)
+                if plain_form(word) in _MAYBE_MARKERS:
+                    filler[index] = filler[index] or IGNORED
                 if index and index - 1 not in in_repair:
                     ending[index - 1] = ending[index - 1] or IGNORED
     edited = list(map(int, whole.edited))
@@ -113,7 +114,7 @@ class TransformerRecipe(GradientRecipe[Passage]):
 
     def parameter_groups(self, schedule: Schedule) -> Iterable[dict[str, Any]]:
         """What was not pretrained has further to go."""
-        groups: dict[tuple[float, bool], list[Tensor]] = {}
+        groups: dict[tuple[int, bool], list[Tensor]] = {}
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
                 rate = _BIAS_RATE if "relation_bias" in name else _NEW_RATE if any(p in name for p in _NEW_PARTS) else 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import optuna
+from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
 from disfl_core.models.card import Card
@@ -75,7 +76,7 @@ def tune(
     """Run until the study in `folder` has `trials` finished trials. The best checkpoint is kept in `folder`/best."""
     folder.mkdir(parents=True, exist_ok=True)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(folder / "study.log")))
+    storage = JournalStorage(JournalFileBackend(str(folder / "study.log")))
     pruner = optuna.pruners.MedianPruner(n_startup_trials=2)
     study = optuna.create_study(
         storage=storage, pruner=pruner, study_name=architecture, direction="maximize", load_if_exists=True
