@@ -86,7 +86,9 @@ def show_speed(name: str, card: Card) -> None:
 
 def shareable(card: Card) -> dict[str, Any]:
     """Without the names of the training documents, which not every visitor may see."""
-    return asdict(card) | {"data": {key: value for key, value in card.data.items() if key != "documents"}}
+    return asdict(card) | {
+        "data": {key: value for key, value in card.data.items() if key not in ("documents", "openings")}
+    }
 
 
 def show_card(name: str, card: Card) -> None:

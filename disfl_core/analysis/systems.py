@@ -12,6 +12,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.gold import Document, Gold, Progress, counted, no_progress
 from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.prediction_files import Predictions
+from disfl_core.evaluation.signature import opening_hash
 from disfl_core.evaluation.system import System, judge, on_scored_words
 from disfl_core.formats.corpus import corpus_files
 from disfl_core.formats.splits import call_number
@@ -70,11 +71,14 @@ def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, b
 
 def _training_overlap(card: Card, gold: Gold) -> list[str]:
     trained_on = {call_number(name) or name for name in card.data.get("documents", ())}
-    names = [document.transcript.name for document in gold.documents]
-    seen = [name for name in names if (call_number(name) or name) in trained_on]
+    openings = set(card.data.get("openings", ()))
+    given = [document.transcript for document in gold.documents]
+    seen = [
+        one.name for one in given if (call_number(one.name) or one.name) in trained_on or opening_hash(one) in openings
+    ]
     if not seen:
         return []
-    share = f"{len(seen):,} of the gold's {counted(len(names), 'document')}"
+    share = f"{len(seen):,} of the gold's {counted(len(given), 'document')}"
     return [f"It was trained on {share} (such as {seen[0]}), so its score here is too high."]
 
 

@@ -17,7 +17,7 @@ OVERALL = "overall"
 BY_TYPE = (OVERALL, *REPAIR_TYPES)
 STRUCTURE = ("exact repair", "interruption point", "interregnum")
 PAPER_COLUMNS = {"Rep.": "repetition", "Other": "other", "Either": OVERALL}
-_TYPES_IN = {OVERALL: [0, 1, 2], **{name: [row] for row, name in enumerate(REPAIR_TYPES)}, "other": [1, 2]}
+_TYPES_IN = {OVERALL: [0, 1, 2], **{str(name): [row] for row, name in enumerate(REPAIR_TYPES)}, "other": [1, 2]}
 MEASURES = (*_TYPES_IN, *STRUCTURE)
 
 TYPE_RULE = (

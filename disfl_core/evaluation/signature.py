@@ -2,9 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
+from itertools import islice
 
 from disfl_core import __version__
 from disfl_core.transcript import Transcript
+from disfl_core.words import whole_form
+
+_OPENING_WORDS = 20
 
 
 def data_hash(transcripts: Iterable[Transcript]) -> str:
@@ -14,6 +18,12 @@ def data_hash(transcripts: Iterable[Transcript]) -> str:
         labels = [(u.words, list(map(tuple, u.repairs)), list(map(tuple, u.fillers))) for u in transcript.units]
         digest.update(ascii(labels).encode())
     return digest.hexdigest()[:12]
+
+
+def opening_hash(transcript: Transcript) -> str:
+    """Recognises a conversation by its first words, under any name, format or labels."""
+    forms = filter(None, (whole_form(word) for turn in transcript.turns for word in turn.words))
+    return hashlib.sha256(ascii(list(islice(forms, _OPENING_WORDS))).encode()).hexdigest()[:10]
 
 
 def signature(protocol: str, split: str | None, data: str, checkpoint: str) -> str:

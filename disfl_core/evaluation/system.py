@@ -144,7 +144,7 @@ class System:
 
     @cached_property
     def wrong_units(self) -> np.ndarray:
-        return self.counts[:, :, [FALSE_ALARMS, MISSES]].any(axis=(1, 2))
+        return self.counts[:, :, [FALSE_ALARMS, MISSES]].sum(axis=(1, 2)) > 0
 
     def by_unit(self, events: Events) -> np.ndarray:
         return events.by(self.gold.unit_of[events.words], len(self.gold.units))

@@ -32,7 +32,7 @@ class Card:
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file of the checkpoint."""
     data: dict[str, Any] = field(default_factory=dict)
-    """`sources` describes the training data, and `documents` names each document in it."""
+    """`sources` describes the training data, `documents` names each document in it, and `openings` recognises them."""
     format_version: int = FORMAT_VERSION
 
     @property

@@ -98,6 +98,17 @@ class BundledTransformer(Transformer):
 
         return read_network(self.folder / NETWORK_FILE, TransformerSettings(**self.card.settings))
 
+    @cached_property
+    def _piece_vectors(self) -> np.ndarray:
+        """Read from the file, so that showing them does not wait for torch."""
+        import onnx
+
+        stored = {item.name: item for item in onnx.load(self.folder / NETWORK_FILE).graph.initializer}
+        weight, scales = (
+            onnx.numpy_helper.to_array(stored[f"piece_embedding.{part}"]) for part in ("weight", "scales")
+        )
+        return weight * scales[:, None]
+
     def layer_trace(self, words: tuple[str, ...]) -> LayerTrace:
         """For the first window of words. A word's vector is its first piece's, and attention to it is to any piece."""
         import torch
@@ -115,7 +126,7 @@ class BundledTransformer(Transformer):
     def embeddings(self, words: tuple[str, ...]) -> Embeddings:
         """The mean of a word's pieces, before its position is added."""
         indexes, heard = heard_words(words)
-        table = self.network.piece_embedding.weight.detach().numpy()
+        table = self._piece_vectors
         pieces = [self.encoder.pieces(plain_form(word)) for word in heard]
         unknown = {self.encoder.tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         vectors = np.array([table[own].mean(0) for own in pieces]).reshape(len(pieces), table.shape[1])

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.signature import opening_hash
 from disfl_core.formats.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
@@ -68,6 +69,7 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
                 f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out",
             ],
             "documents": [*(parent.data.get("documents", []) if parent else []), *documents],
+            "openings": [*(parent.data.get("openings", []) if parent else []), *map(opening_hash, data.train)],
         },
     )
     torch.manual_seed(request.seed)

@@ -13,6 +13,7 @@ from strategies import typed_words
 
 import disfl_core
 from disfl_core import models
+from disfl_core.analysis import evaluate
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS
@@ -132,3 +133,9 @@ def test_a_damaged_checkpoint_is_named(tmp_path, damage, message):
     damage(shutil.copytree(CHECKPOINTS / "crf", tmp_path / "mine"))
     with pytest.raises(DisflError, match=message):
         disfl_core.load(tmp_path / "mine")
+
+
+def test_a_training_call_is_recognised_under_another_name(corpora):
+    renamed = disfl_core.read(corpora / "switchboard-sample" / "disfluency")[:2]
+    assert "trained on 2 of the gold's 2" in " ".join(evaluate(renamed, models=["crf"]).warnings())
+    assert "trained on" not in " ".join(evaluate(renamed, models=["transformer"]).warnings())
