@@ -35,7 +35,6 @@ class AcnnSettings:
     comparison: str = "hadamard"
     """A key of `COMPARISONS`, or "none" for a plain convolutional network."""
     dropout: float = 0.47
-    hidden_dropout: float = 0.15
     pretrained_start: bool = True
     """Whether the embeddings start from pretrained vectors. The paper starts them at random."""
 
@@ -102,7 +101,6 @@ class AcnnNetwork(nn.Module):
         self.embedding = nn.Embedding(vocabulary_size, settings.embedding_size)
         nn.init.uniform_(self.embedding.weight, -0.2, 0.2)
         self.dropout = nn.Dropout(settings.dropout)
-        self.hidden_dropout = nn.Dropout(settings.hidden_dropout)
         self.layers = nn.ModuleList()
         size = settings.embedding_size
         for depth, contexts in enumerate(settings.contexts):
@@ -127,7 +125,7 @@ class AcnnNetwork(nn.Module):
             x = x.bfloat16()
         for layer in self.layers:
             outputs = [operator(x, pairs) for operator in layer.children()]
-            x = self.hidden_dropout(torch.cat(outputs, -1).relu()) * present
+            x = torch.cat(outputs, -1).relu() * present
         return self.edited(x), self.filler(x)
 
 

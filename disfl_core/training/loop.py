@@ -77,11 +77,13 @@ def _epochs(
         fused=True,
     )
     peak_rates = [group["lr"] for group in optimizer.param_groups]
+    trained = {name: value.detach() for name, value in network.named_parameters() if value.requires_grad}
+    averages = {name: value.clone() for name, value in trained.items()} if schedule.averaged_epochs else {}
     if state_file(output).exists() and state_file(output).stat().st_size:
         state = torch.load(state_file(output), weights_only=True, map_location=device)
         network.load_state_dict(state["network"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
-        card.curve = state["curve"]
+        card.curve, averages = state["curve"], state["averages"]
 
     for epoch in range(len(card.curve), schedule.epochs):
         random = Random(f"{card.seed}/{epoch}")
@@ -103,10 +105,17 @@ def _epochs(
             optimizer.step()
             optimizer.zero_grad()
             total += loss.item()
+            for name, average in averages.items():
+                steps = min(schedule.averaged_epochs, done * schedule.epochs / 2) * len(batches)
+                average.lerp_(trained[name], 1 / max(steps, 1))
             report(done)
         network.eval()
+        latest = {name: trained[name].clone() for name in averages}
+        network.load_state_dict(averages, strict=False)
         yield {"loss": total / len(batches)}
-        trained = {name: value.detach() for name, value in network.named_parameters() if value.requires_grad}
+        network.load_state_dict(latest, strict=False)
         buffer = BytesIO()
-        torch.save({"network": trained, "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer)
+        torch.save(
+            {"network": trained, "averages": averages, "optimizer": optimizer.state_dict(), "curve": card.curve}, buffer
+        )
         write_whole(state_file(output), buffer.getvalue())

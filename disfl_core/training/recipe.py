@@ -42,6 +42,8 @@ class Schedule:
     warmup: float = 0.03
     fluent_share: float = 0.5
     """The share of the units without a repair that each epoch draws. They are most of the data and teach least."""
+    averaged_epochs: float = 0.0
+    """What is scored and kept is a moving average of the weights over about this many epochs."""
 
     def fitted_to(self, words: int, from_checkpoint: bool) -> "Schedule":
         """The defaults suit Switchboard. A small corpus needs all its units, smaller batches and more epochs."""
