@@ -1,5 +1,6 @@
 """Find the repairs in typed text or in files, with the models side by side."""
 
+import re
 from collections import Counter
 from functools import partial
 
@@ -27,7 +28,9 @@ def typed_text() -> tuple[Transcript, object]:
         lines = st.checkbox(
             "Each line is one unit", help="Otherwise the model finds the units, which are roughly clauses"
         )
-    transcript = from_text(state.sentence(), lines=lines)
+    # The name tells typed texts apart on Annotate, and is the name of their downloads.
+    name = "-".join(re.findall(r"\w{1,20}", state.sentence()[:200].lower())[:5]) or "text"
+    transcript = from_text(state.sentence(), name, lines)
     if not transcript.units:
         raise DisflError("The text is empty. Type or paste what someone said.")
     return transcript, (state.sentence(), lines)

@@ -10,7 +10,7 @@ from disfl_core.charts.word_axes import EDITED_COLOUR, AxisWord, grid_height, wo
 from disfl_core.words import plain_form
 
 # From a faint to a solid colour, so that "stronger" reads the same on a light page and a dark one.
-_SCALE = [[0, "rgba(62,123,224,0.09)"], [1, "rgba(62,123,224,1)"]]
+_SCALE = [[0, "rgba(62,123,224,0.13)"], [1, "rgba(62,123,224,1)"]]
 _CHOSEN_COLOUR = "#f5a623"
 
 
