@@ -55,7 +55,7 @@ def test_inspect_moves_a_window_over_a_long_unit(page, app):
     settle(page)
     type_text(page, "Sentence", "and we drove to the the coast " * 20)
     expect(page.get_by_text("Show 60 of the 140 words")).to_be_visible()
-    expect(page.locator(".js-plotly-plot").first.locator(".ytick")).to_have_count(60)
+    expect(page.locator(".js-plotly-plot").first.locator("g.ytick")).to_have_count(60)
     expect(page.get_by_text("Before this sentence")).to_be_visible()
 
 
