@@ -14,7 +14,7 @@ from disfl_core.transcript import Transcript
 
 SYSTEMS = {"transformer": {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}, "crf": {}}
 FRENCH_SIZES = (100, 500, None)
-FOLDS = 4
+FOLDS = 3
 
 
 def report(

@@ -21,13 +21,30 @@ END = slice(START.stop, START.stop + REACH)
 """If a `+` follows this word: how many words after it the bracket closes."""
 
 _PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] in "FED"]
+_UNLIKELY_INTERRUPTION = 0.003
 _LONGEST_CHAIN = MAX_DEPTH // 4
 
 
-def edited_probability(rows: np.ndarray, decision: Mapping[str, float]) -> np.ndarray:
-    """Calibrated by Platt scaling."""
-    logits = decision.get("scale", 1.0) * rows[:, EDITED].astype(float) + decision.get("shift", 0.0)
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def _bracket_logits(rows: np.ndarray) -> np.ndarray:
+    """The log odds that a word is edited, as implied by where a `+` is likely and where its bracket would open."""
+    interruption = _sigmoid(rows[:, INTERRUPTION].astype(float))
+    fluent = np.ones(len(rows))
+    for last in np.flatnonzero(interruption > _UNLIKELY_INTERRUPTION).tolist():
+        starts = rows[last, START][: last + 1][::-1]
+        weights = np.exp(starts - starts.max())
+        fluent[last + 1 - len(starts) : last + 1] *= 1 - interruption[last] * weights.cumsum() / weights.sum()
+    fluent = fluent.clip(1e-6, 1 - 1e-4)
+    return np.log((1 - fluent) / fluent)
+
+
+def edited_probability(rows: np.ndarray, decision: Mapping[str, float]) -> np.ndarray:
+    """The mean of the word's own log odds and the brackets', calibrated by Platt scaling."""
+    logits = (rows[:, EDITED] + _bracket_logits(rows)) / 2
+    return _sigmoid(decision.get("scale", 1.0) * logits + decision.get("shift", 0.0))
 
 
 def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:

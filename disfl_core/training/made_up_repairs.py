@@ -107,16 +107,16 @@ def corrected(words: Sequence[str], start: int, end: int, mistake: Sequence[str]
     return _with_repair(words, first, last, reparandum, _interregnum(random, phrase, pause), random)
 
 
-def repeated(words: Sequence[str], random: Random) -> Unit:
+def repeated(words: Sequence[str], random: Random, pauses: float = 0.3) -> Unit:
     """The speaker says a few words, or the start of one, and then says them again."""
-    starts = [at for at, word in enumerate(words) if at == 0 or (word.islower() and word.isalpha())]
+    starts = [at for at, word in enumerate(words) if at == 0 or (word.isalpha() and word == word.lower())]
     start = 0 if random.random() < 0.3 else random.choice(starts)
     end = min(len(words), start + random.choices([1, 2, 3], [5, 4, 2])[0])
     reparandum = list(words[start:end])
     last = _bare(reparandum[-1])
     if len(last) > 4 and last.isalpha() and random.random() < 0.5:
         reparandum[-1] = last[: random.randint(1, min(4, len(last) - 2))] + "-"
-    return _with_repair(words, start, end, reparandum, _interregnum(random, False, random.random() < 0.3), random)
+    return _with_repair(words, start, end, reparandum, _interregnum(random, False, random.random() < pauses), random)
 
 
 def with_filled_pause(unit: Unit, random: Random) -> Unit:

@@ -26,7 +26,9 @@ _AUXILIARY_WEIGHT = 0.3
 
 
 class PointerRecipe(GradientRecipe[WordExample]):
-    default_schedule = Schedule(epochs=8, learning_rate=2.5e-3, batch_words=800, weight_decay=0.25, fluent_share=0.4)
+    default_schedule = Schedule(
+        epochs=8, learning_rate=2.5e-3, batch_words=800, weight_decay=0.1, fluent_share=0.4, averaged_epochs=1.5
+    )
     default_settings = asdict(PointerSettings())
     description = "Pointer network (Wang, Che and Liu 2016)"
     model: pointer.Pointer

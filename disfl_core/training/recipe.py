@@ -19,7 +19,8 @@ from disfl_core.training.data import TrainingData
 from disfl_core.transcript import Transcript
 
 Example = TypeVar("Example")
-_SMALL_CORPUS = 100_000
+SMALL_CORPUS = 100_000
+_FEWEST_STEPS = 25
 IGNORED = -100  # the target that torch's losses skip
 
 
@@ -46,19 +47,12 @@ class Schedule:
     """What is scored and kept is a moving average of the weights over about this many epochs."""
 
     def fitted_to(self, words: int, from_checkpoint: bool) -> "Schedule":
-        """The defaults suit Switchboard. A small corpus needs all its units, smaller batches and more epochs."""
+        """The defaults suit Switchboard. A small corpus needs all its units, and smaller batches."""
         schedule = replace(self, learning_rate=self.learning_rate / 3) if from_checkpoint else self
-        if words >= _SMALL_CORPUS:
+        if words >= SMALL_CORPUS:
             return schedule
-        epochs = self.epochs if from_checkpoint else round(self.epochs * 1.5)
-        return replace(
-            schedule,
-            epochs=epochs,
-            batch_words=256,
-            fluent_share=1.0,
-            warmup=0.1,
-            learning_rate=schedule.learning_rate / 2,
-        )
+        batch_words = min(max(words // _FEWEST_STEPS, 48), 384)
+        return replace(schedule, batch_words=batch_words, fluent_share=1.0, warmup=0.1)
 
 
 class Recipe(ABC):

@@ -20,17 +20,20 @@ from disfl_core.models.filler_tags import filler_tags
 from disfl_core.models.tensors import padded
 from disfl_core.models.transformer import NETWORK_FILE, TOKENIZER_FILE, BundledTransformer, Transformer
 from disfl_core.models.transformer_file import NetworkWriter
-from disfl_core.models.transformer_input import TransformerInput
+from disfl_core.models.transformer_input import WINDOW, TransformerInput
 from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
 from disfl_core.training.data import TrainingData
-from disfl_core.training.passages import Conversations, Passage
+from disfl_core.training.made_up_repairs import repeated
+from disfl_core.training.passages import Conversations, Passage, as_heard, restyled
 from disfl_core.training.pretrained import pretrained_network
-from disfl_core.training.recipe import IGNORED, GradientRecipe, Schedule, mixed_precision, tag_loss
+from disfl_core.training.recipe import IGNORED, SMALL_CORPUS, GradientRecipe, Schedule, mixed_precision, tag_loss
 from disfl_core.training.written_text import WrittenText
 from disfl_core.transcript import Transcript, join_units
 from disfl_core.words import plain_form
 
 _NEW_PARTS = ("word_features", "_head")
+_LOWEST_THRESHOLD = 0.2
+_MADE_UP_REPETITIONS = 0.3
 _NEW_RATE, _BIAS_RATE = 4, 40
 _LOSS_WEIGHTS = {"edited": 1.0, "interruption": 0.5, "ending": 0.4, "filler": 0.25, "start": 0.5, "end": 0.4}
 # Where nobody marked them, these words may or may not be markers or open a unit.
@@ -93,6 +96,10 @@ class TransformerRecipe(GradientRecipe[Passage]):
         self.network.piece_embedding.requires_grad_(False)
         self.model = Transformer(card, tokenizer, self._run)
         self.conversations = Conversations(data.train, schedule.fluent_share)
+        # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
+        is_small = not start and sum(len(unit.words) for unit in data.units) < SMALL_CORPUS
+        fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
+        self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
         self.written = None
         if "prose" in data.extras:
             table = self.network.piece_embedding.weight
@@ -128,6 +135,8 @@ class TransformerRecipe(GradientRecipe[Passage]):
 
     def examples(self, random: Random) -> list[tuple[int, Passage]]:
         drawn = [*self.conversations.draw(random), *(self.written.draw(random) if self.written else ())]
+        for unit in random.sample(self.repeatable, round(_MADE_UP_REPETITIONS * len(self.repeatable))):
+            drawn.append(restyled(Passage([repeated(unit.words, random, pauses=0)], True, False), random, 0.7))
         pieces = self.model.encoder.pieces
         return [
             (2 + sum(len(pieces(plain_form(word))) for unit in passage.units for word in unit.words), passage)
@@ -160,7 +169,9 @@ class TransformerRecipe(GradientRecipe[Passage]):
         predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
         labels, probabilities = labels_and_probabilities(dev, predicted, protocol)
         scale, shift, calibrated = platt_scaling(labels, probabilities)
-        threshold, f1 = best_threshold(labels, calibrated)
+        _, f1 = best_threshold(labels, calibrated)
+        # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
+        threshold = round(max(f1 / 200, _LOWEST_THRESHOLD), 2)
         self.model.card.decision = {"scale": round(scale, 4), "shift": round(shift, 4), "threshold": threshold}
         exact = exact_repairs(dev, predicted, protocol).f1
         return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
