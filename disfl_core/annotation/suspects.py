@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from disfl_core.models.base import Model
-from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript import Transcript, Unit, join_units
 from disfl_core.words import plain_form
 
 _MALFORMED = 2.0
@@ -37,8 +37,8 @@ def rank_suspects(gold: Sequence[Transcript], model: Model) -> list[Suspect]:
         for pattern, edited in _doubled_words(unit):
             usage[pattern][edited] += 1
     suspects = []
-    for (document, unit), predicted in zip(units, predictions, strict=True):
-        disagreements = sorted(_disagreements(unit, predicted), reverse=True)
+    for (document, unit), predicted, restart in zip(units, predictions, _restarts(gold, model), strict=True):
+        disagreements = sorted([*_disagreements(unit, predicted), *restart], reverse=True)
         oddities = sorted(_inconsistencies(unit, usage), reverse=True)
         doubt = _MALFORMED * bool(unit.problems)
         doubt += disagreements[0][0] if disagreements else 0
@@ -59,6 +59,30 @@ def _disagreements(unit: Unit, predicted: Unit) -> Iterator[tuple[float, str]]:
         words = " ".join(unit.words[at] for at in indexes)
         verdict = "fluent, but it is marked as edited" if flag else "edited, but it is not marked"
         yield strength, f"The model is {strength:.0%} sure that “{words}” is {verdict}."
+
+
+def _restarts(gold: Sequence[Transcript], model: Model) -> Iterator[list[tuple[float, str]]]:
+    """For each unit that is marked as abandoned, the probability that what follows really repairs it."""
+    joined: dict[int, Unit] = {}
+    units = [(number, unit) for number, transcript in enumerate(gold) for unit in transcript.units]
+    latest: dict[tuple[int, str], int] = {}
+    for at, (number, unit) in enumerate(units):
+        before = latest.get((number, unit.speaker))
+        if before is not None and units[before][1].ending == "abandoned":
+            joined[before] = join_units([units[before][1], unit])
+        latest[number, unit.speaker] = at
+    divided = model.divide(list(joined.values())) if joined else []
+    values = (value for unit in divided for value in unit.probability or ())
+    probabilities = {at: list(islice(values, len(passage.words))) for at, passage in joined.items()}
+    for at, (_, unit) in enumerate(units):
+        unmarked = [value for value, flag in zip(probabilities.get(at, ()), unit.edited, strict=False) if not flag]
+        strength = max(unmarked, default=0.0)
+        yield [
+            (
+                strength,
+                f"It is marked as abandoned, but the model is {strength:.0%} sure that the next unit repairs it.",
+            )
+        ]
 
 
 def _doubled_words(unit: Unit) -> Iterator[tuple[Pattern, bool]]:

@@ -17,6 +17,7 @@ _USUAL = ("dff", "clean", "docx", "csv", "xlsx", "jsonl", "conll", "chat")
 _KEEP_TIMES = (*TABLE_FORMATS, *_CAPTIONS, "jsonl", "chat")
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')
 _FIRST_TURN = re.compile(rb"\s*[A-Z]\.1:")
+_BLANK_LINE_AT_END = re.compile(rb"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
 _SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
 
 _UNINTERPRETED = {
@@ -153,7 +154,12 @@ def check_writable(transcripts: Sequence[Transcript], entry: Format) -> None:
 
 def joined_dff(transcripts: Sequence[Transcript]) -> bytes:
     """A call starts where the turn number returns to 1, so a call of one turn is given an empty second turn."""
-    calls = [dff.write(transcript).strip() + b"\n" for transcript in transcripts]
-    return b"\n".join(
-        [*(call if _SECOND_TURN.search(call) else call + b"\nA.2:\n" for call in calls[:-1]), *calls[-1:]]
-    )
+    *earlier, last = map(dff.write, transcripts)
+    return b"".join([*map(_ready_for_another, earlier), last])
+
+
+def _ready_for_another(call: bytes) -> bytes:
+    """Calls that were read from one file already end as they must, and come back byte for byte."""
+    if not _SECOND_TURN.search(call):
+        return call.rstrip() + b"\n\nA.2:\n\n"
+    return call if _BLANK_LINE_AT_END.search(call) else call.rstrip() + b"\n\n"

@@ -132,7 +132,7 @@ def test_nesting_past_the_limit_is_refused(markup):
 
 
 def test_a_file_of_several_calls_gives_a_document_for_each():
-    data = b"A.1: Hi. /\nB.2: Hello. /\n\nB.1: Good day. /\nAnd more. /\n"
+    data = b"\nA.1: Hi. / \r\nB.2: Hello. /\r\n\r\n\r\nB.1: Good day. /\nAnd more. /"
     calls = read_bytes(data, "calls.dff")
     assert [(call.name, len(call.units)) for call in calls] == [("calls-01", 2), ("calls-02", 2)]
     assert write_bytes(calls, "dff") == data
@@ -184,7 +184,8 @@ def test_switchboard_comes_back_byte_for_byte(corpora):
         (corpora / "switchboard-sample" / "disfluency", "dff"),
     ]:
         data = path.read_bytes()
-        assert write_bytes(read_bytes(data, path.name, format_name), format_name) == data, path
+        is_same = write_bytes(read_bytes(data, path.name, format_name), format_name) == data
+        assert is_same, path  # comparing in the assert would make pytest diff whole files
 
 
 def test_switchboard_can_be_stripped_of_its_labels_and_given_them_back(swda_dev):

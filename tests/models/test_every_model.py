@@ -66,7 +66,9 @@ def test_a_note_is_never_edited(model):
 
 @pytest.mark.parametrize("lines", [False, True])
 def test_thousands_of_words_on_one_line(model, lines):
-    found = model.detect("and we drove to the the coast on a wet day in march with my old friend from school " * 150, lines=lines)
+    found = model.detect(
+        "and we drove to the the coast on a wet day in march with my old friend from school " * 150, lines=lines
+    )
     assert sum(len(unit.words) for unit in found.units) == 2850
     assert 145 <= edited_words(found).count("the") <= 155
     assert (len(found.units) == 1) == lines
