@@ -8,12 +8,13 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from disfl_core.brackets import bracketed
 from disfl_core.errors import DisflError
 from disfl_core.formats.text import from_text
 from disfl_core.models.card import Card
 from disfl_core.models.filler_tags import uncrossed
 from disfl_core.transcript import Filler, Repair, Transcript, Unit
-from disfl_core.words import main_script
+from disfl_core.words import main_script, plain_form
 
 _STEP_WORDS = 3000
 _PAUSE_MARKS = ",-–—…"
@@ -89,8 +90,8 @@ class Model(ABC):
 def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
     """Carry the labels of the words that a model `heard` back to the whole unit.
 
-    A symbol between two edited words lies inside their reparandum. A bracketed ``[laughs]`` is never edited, so a
-    reparandum that spans one is cut in two around it.
+    A symbol between two edited words lies inside their reparandum. A bracketed ``[laughs]`` is never edited, so where
+    a reparandum spans one, the brackets are found again from the other words.
     """
     if len(heard) == len(unit.words):
         return uncrossed(labelled)
@@ -105,23 +106,18 @@ def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
         return edge + (edge < len(unit.words) and not unit.words[edge].strip(_PAUSE_MARKS))
 
     repairs = [Repair(heard[a], after(b), after(c)) for a, b, c in labelled.repairs]
-    for index, word in enumerate(unit.words):
-        if index not in heard_set and (word[0] in "[<" or any(map(str.isalnum, word))):
-            repairs = [piece for repair in repairs for piece in _sparing(repair, index)]
     fillers = [Filler(heard[a], after(b), kind) for a, b, kind in labelled.fillers]
-    widened = unit.annotated(set(repairs), fillers)
+    widened = unit.annotated(repairs, fillers)
+    is_note = [
+        at not in heard_set and (word[0] in "[<" or bool(plain_form(word))) for at, word in enumerate(unit.words)
+    ]
+    spared = [flag and not note for flag, note in zip(widened.edited, is_note, strict=True)]
+    if spared != widened.edited:
+        widened = bracketed(widened, spared)
     for index, owner in enumerate(widened.owners):
         if owner and index not in heard_set:
             probability[index] = probability[index - 1]
     return replace(uncrossed(widened), probability=tuple(probability), ending=labelled.ending)
-
-
-def _sparing(repair: Repair, index: int) -> list[Repair]:
-    start, interruption, end = repair
-    if start <= index < interruption:
-        pieces = [Repair(start, index, index), Repair(index + 1, interruption, end)]
-        return [piece for piece in pieces if piece.start < piece.interruption]
-    return [repair]
 
 
 @dataclass(frozen=True)

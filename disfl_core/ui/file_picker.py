@@ -1,6 +1,7 @@
 """Open uploaded files, or a path on this machine, as the corpus that all pages share."""
 
 from pathlib import Path, PurePath
+from typing import Any
 
 import streamlit as st
 
@@ -45,6 +46,11 @@ def _key(name: str) -> str:
     return f"picker_{name}_{st.session_state.get('picker_round', 0)}"
 
 
+def _fresh_value(key: str) -> Any:
+    """None for a widget of an earlier round: a click during a slow run makes the browser send its value again."""
+    return st.session_state.get(key) if key.endswith(f"_{st.session_state.get('picker_round', 0)}") else None
+
+
 def _changed() -> None:
     st.session_state["picker_changed"] = True
     st.session_state["picker_round"] = st.session_state.get("picker_round", 0) + 1
@@ -62,7 +68,7 @@ def reopen(selection: Selection | None) -> None:
 
 
 def _take_uploads(key: str, is_folder: bool) -> None:
-    if uploads := st.session_state.get(key):
+    if uploads := _fresh_value(key):
         files = [InputFile(upload.name, upload.getvalue) for upload in uploads]
         title = PurePath(files[0].name).parts[0] if is_folder or len(files) == 1 else f"{len(files):,} files"
         files = transcripts_among(files) if is_folder else files
@@ -79,12 +85,12 @@ def selection_at(path: str | Path, title: str = "") -> Selection:
 
 def _take_path(key: str) -> None:
     # File managers copy a path in quotes.
-    if typed := st.session_state.get(key, "").strip().strip("\"'"):
+    if typed := (_fresh_value(key) or "").strip().strip("\"'"):
         reopen(selection_at(typed))
 
 
 def _take_registered(key: str) -> None:
-    if corpus := registered_corpora().get(st.session_state.get(key) or ""):
+    if corpus := registered_corpora().get(_fresh_value(key) or ""):
         reopen(selection_at(corpus.path, corpus.name))
 
 
@@ -149,7 +155,7 @@ def _failures(selection: Selection) -> None:
 
 
 def _answer(selection: Selection, choice: Choice, key: str) -> None:
-    if value := st.session_state.get(key):
+    if value := _fresh_value(key):
         selection.answer(choice, value if choice.takes_several else [value])
         _changed()
 

@@ -139,5 +139,5 @@ def test_a_damaged_checkpoint_is_named(tmp_path, damage, message):
 
 def test_a_training_call_is_recognised_under_another_name(corpora):
     renamed = disfl_core.read(corpora / "switchboard-sample" / "disfluency")[:2]
-    assert "trained on 2 of the gold's 2" in " ".join(evaluate(renamed, models=["crf"]).warnings())
-    assert "trained on" not in " ".join(evaluate(renamed, models=["transformer"]).warnings())
+    assert "trained on 2 of the gold's 2" in " ".join(evaluate(renamed, models=["crf"]).warnings)
+    assert "trained on" not in " ".join(evaluate(renamed, models=["transformer"]).warnings)
