@@ -88,7 +88,7 @@ def time_page(url: str, swda: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1360, "height": 1100})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(20_000)
         page.goto(f"{url}/error_analysis")
         page.wait_for_selector(".aligned")
         page.get_by_role("button", name="Gold files").click()
@@ -105,10 +105,12 @@ def time_page(url: str, swda: Path) -> None:
         page.wait_for_timeout(1000)
         table = page.get_by_test_id("stDataFrame").first.bounding_box()
         assert table
-        clicks = [
-            until_listed(page, lambda row=row: page.mouse.click(table["x"] + 30, table["y"] + 48 + 24 * row))
-            for row in (1, 6, 2, 10, 8)
-        ]
+        clicks = []
+        for row in (1, 6, 2, 10, 8):
+            # The grid ignores a click that comes in the same instant as the pointer.
+            page.mouse.move(table["x"] + 30, table["y"] + 48 + 24 * row)
+            page.wait_for_timeout(300)
+            clicks.append(until_listed(page, lambda: (page.mouse.down(), page.mouse.up())))
         show("Click a cell, median", statistics.median(clicks), 0.3, "s")
         box, filters = page.get_by_label("Containing"), []
         for text in ("you know", "think", "the", "because", "they"):
