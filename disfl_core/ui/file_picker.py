@@ -14,7 +14,7 @@ from disfl_core.formats.selection import Selection
 from disfl_core.ui import state
 from disfl_core.ui.access import may_read_server_paths
 from disfl_core.ui.file_preview import show_preview, summary
-from disfl_core.ui.messages import literal, show_error
+from disfl_core.ui.messages import literal, show_error, show_problems
 
 _FORMATS_HELP = (
     "Plain text, Word, CSV, TSV, Excel, WebVTT, SRT, Whisper JSON, CHAT, TextGrid, ELAN, .dff, .dps, SwDA, "
@@ -25,7 +25,7 @@ _ALL_FILES = "all"
 
 
 def file_picker(preview: bool = True) -> state.Corpus | None:
-    """Draw the controls, and return the open corpus. They hold no expander, so a page may put them in one."""
+    """Draw the controls, and return the open corpus."""
     _inputs()
     selection = current_selection()
     if selection and st.session_state.pop("picker_changed", False):
@@ -222,5 +222,6 @@ def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool
             with st.container(horizontal=True):
                 for choice in selection.choices:
                     _choice_widget(selection, choice)
+        show_problems([problem for transcript in corpus.transcripts for problem in transcript.problems])
         if preview:
             show_preview(corpus.transcripts[0], with_name=len(corpus.transcripts) > 1)

@@ -81,6 +81,15 @@ def test_an_uploaded_dff_is_shown_beside_the_models(page, app):
     expect(page.locator(".clean", has_text="We took the ferry.")).to_have_count(4)
 
 
+def test_a_malformed_unit_is_reported_with_its_file_and_line(page, app):
+    open_detect(page, app)
+    page.get_by_text("Open files").click()
+    data = b"A.1: Fine. /\nB.2: we ] left /\n"
+    page.locator("input[type=file]").set_input_files({"name": "talk.dff", "mimeType": "text/plain", "buffer": data})
+    page.get_by_text("1 warning about the input").click()
+    expect(page.get_by_text("talk.dff:2: ] has no opening bracket")).to_be_visible()
+
+
 def test_no_page_asks_another_host_for_anything(page, app):
     hosts = set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
