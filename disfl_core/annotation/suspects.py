@@ -38,7 +38,7 @@ def rank_suspects(gold: Sequence[Transcript], model: Model) -> list[Suspect]:
             usage[pattern][edited] += 1
     suspects = []
     for (document, unit), predicted, restart in zip(units, predictions, _restarts(gold, model), strict=True):
-        disagreements = sorted([*_disagreements(unit, predicted), *restart], reverse=True)
+        disagreements = sorted([*_disagreements(unit, predicted), restart], reverse=True)
         oddities = sorted(_inconsistencies(unit, usage), reverse=True)
         doubt = _MALFORMED * bool(unit.problems)
         doubt += disagreements[0][0] if disagreements else 0
@@ -61,7 +61,7 @@ def _disagreements(unit: Unit, predicted: Unit) -> Iterator[tuple[float, str]]:
         yield strength, f"The model is {strength:.0%} sure that “{words}” is {verdict}."
 
 
-def _restarts(gold: Sequence[Transcript], model: Model) -> Iterator[list[tuple[float, str]]]:
+def _restarts(gold: Sequence[Transcript], model: Model) -> Iterator[tuple[float, str]]:
     """For each unit that is marked as abandoned, the probability that what follows really repairs it."""
     joined: dict[int, Unit] = {}
     units = [(number, unit) for number, transcript in enumerate(gold) for unit in transcript.units]
@@ -77,12 +77,10 @@ def _restarts(gold: Sequence[Transcript], model: Model) -> Iterator[list[tuple[f
     for at, (_, unit) in enumerate(units):
         unmarked = [value for value, flag in zip(probabilities.get(at, ()), unit.edited, strict=False) if not flag]
         strength = max(unmarked, default=0.0)
-        yield [
-            (
-                strength,
-                f"It is marked as abandoned, but the model is {strength:.0%} sure that the next unit repairs it.",
-            )
-        ]
+        yield (
+            strength,
+            f"It is marked as abandoned, but the model is {strength:.0%} sure that the next unit repairs it.",
+        )
 
 
 def _doubled_words(unit: Unit) -> Iterator[tuple[Pattern, bool]]:

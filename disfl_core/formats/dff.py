@@ -17,7 +17,7 @@ from disfl_core.transcript import Source, Transcript
 
 _LABEL = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
 _SPEAKER_NAME = re.compile(rf'{LINE_START}SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")')
-_BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
+BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
 _RULE = "=" * 72
 
 
@@ -41,7 +41,7 @@ def _calls(text: str) -> Iterator[str]:
     if body_start(text, _LABEL) <= 1:
         for previous, label in pairwise(_LABEL.finditer(text)):
             restarts = label["number"] == "1" and previous["number"] not in ("1", None)
-            if restarts and _BLANK_LINE_AT_END.search(text, previous.end(), label.start()):
+            if restarts and BLANK_LINE_AT_END.search(text, previous.end(), label.start()):
                 starts.append(label.start())
     return (text[start:end] for start, end in pairwise([*starts, len(text)]))
 

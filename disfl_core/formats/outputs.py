@@ -17,7 +17,7 @@ _USUAL = ("dff", "clean", "docx", "csv", "xlsx", "jsonl", "conll", "chat")
 _KEEP_TIMES = (*TABLE_FORMATS, *_CAPTIONS, "jsonl", "chat")
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')
 _FIRST_TURN = re.compile(rb"\s*[A-Z]\.1:")
-_BLANK_LINE_AT_END = re.compile(rb"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
+_BLANK_LINE_AT_END = re.compile(dff.BLANK_LINE_AT_END.pattern.encode())
 _SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
 
 _UNINTERPRETED = {

@@ -1,9 +1,8 @@
 """The one model interface, and what a model may offer to show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -44,15 +43,19 @@ class Model(ABC):
         """Annotate a transcript, finding its units first if nobody has."""
         return self.label_all([transcript])[0]
 
-    def label_in_steps(self, transcript: Transcript, report: Callable[[float], object]) -> Transcript:
-        """The same as `label`, reporting the share that is done."""
-        total = sum(len(unit.words) for unit in transcript.units)
-        ends = accumulate(len(unit.words) for unit in transcript.units)
-        units: list[Unit] = []
-        for step, group in groupby(zip(ends, transcript.units, strict=True), key=lambda pair: pair[0] // _STEP_WORDS):
-            report(step * _STEP_WORDS / total)
-            units += self.label(replace(transcript, units=tuple(unit for _, unit in group))).units
-        return replace(transcript.with_units(units), problems=())
+    def label_in_steps(
+        self, transcripts: Sequence[Transcript], report: Callable[[float], object], step_words: int = _STEP_WORDS
+    ) -> list[Transcript]:
+        """The same as `label_all`, reporting the share that is done after about every `step_words` words."""
+        found: list[list[Unit]] = [[] for _ in transcripts]
+        total, done = sum(len(unit.words) for transcript in transcripts for unit in transcript.units), 0
+        for step in _steps(transcripts, step_words):
+            parts = [replace(transcripts[index], units=tuple(units)) for index, units in step.items()]
+            for index, part in zip(step, self.label_all(parts), strict=True):
+                found[index] += part.units
+                done += sum(len(unit.words) for unit in part.units)
+            report(done / total)
+        return [replace(one.with_units(units), problems=()) for one, units in zip(transcripts, found, strict=True)]
 
     def label_all(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         """The same as `label` on each, and faster, since short documents fill batches together."""
@@ -85,6 +88,20 @@ class Model(ABC):
         if not transcript.units:
             raise DisflError("the text is empty")
         return self.label(transcript)
+
+
+def _steps(transcripts: Sequence[Transcript], step_words: int) -> Iterator[dict[int, list[Unit]]]:
+    """Units by the index of their document: short documents share a batch, and a long one fills several."""
+    batch: dict[int, list[Unit]] = {}
+    words = 0
+    for index, transcript in enumerate(transcripts):
+        for unit in transcript.units:
+            batch.setdefault(index, []).append(unit)
+            words += len(unit.words)
+            if words >= step_words:
+                yield batch
+                batch, words = {}, 0
+    yield from [batch] if batch else []
 
 
 def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:

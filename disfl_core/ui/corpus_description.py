@@ -69,5 +69,5 @@ def _labelled(name: str, transcripts: Sequence[Transcript], progress: Progress) 
         progress(f"Running {name}", (len(found) + done) / len(transcripts))
 
     for transcript in transcripts:
-        found.append(transcript if transcript.labelled else model.label_in_steps(transcript, report))
+        found.append(transcript if transcript.labelled else model.label_in_steps([transcript], report)[0])
     return found

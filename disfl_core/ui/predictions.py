@@ -19,7 +19,7 @@ def labelled(model_name: str, transcript: Transcript, key: object) -> Transcript
             kept[key] = model.label(transcript)
         else:
             bar = st.progress(0.0, "Finding repairs…")
-            kept[key] = model.label_in_steps(transcript, lambda done: bar.progress(done, "Finding repairs…"))
+            [kept[key]] = model.label_in_steps([transcript], lambda done: bar.progress(done, "Finding repairs…"))
             bar.empty()
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]

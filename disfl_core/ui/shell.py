@@ -44,11 +44,7 @@ def server_parts() -> dict:
 def main() -> None:
     st.set_page_config(page_icon=APP_ROOT / "pages" / "icon.svg", layout="wide")
     pages = {
-        section: [
-            st.Page(page_path(name), title=title, url_path=name)
-            for name, title in titles.items()
-            if page_path(name).exists()
-        ]
+        section: [st.Page(page_path(name), title=title, url_path=name) for name, title in titles.items()]
         for section, titles in PAGES.items()
     }
     try:
