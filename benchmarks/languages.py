@@ -12,7 +12,7 @@ from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.training.data import TrainingData, training_data
 from disfl_core.transcript import Transcript
 
-SYSTEMS = {"transformer": {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}, "crf": {}}
+SYSTEMS = {"transformer": {"encoder": "FacebookAI/xlm-roberta-base"}, "crf": {}}
 FRENCH_SIZES = (100, 500, None)
 FOLDS = 3
 

@@ -20,6 +20,8 @@ _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
     "prose": "transformer: edited text, a sentence a line, whose repeats are meant",
     "disfl_qa": "transformer: Disfl-QA's train.json; goes with --prose",
+    "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
+    "unlabelled": "transformer: more transcripts, for the teacher to label",
 }
 
 
@@ -119,6 +121,8 @@ def run(options: Namespace) -> None:
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
     if ("prose" in extras) != ("disfl_qa" in extras):
         raise DisflError("--prose and --disfl-qa go together")
+    if "unlabelled" in extras and "teacher" not in extras:
+        raise DisflError("--unlabelled needs a --teacher to label it")
     if options.workspace:
         os.environ[WORKSPACE_VARIABLE] = str(options.workspace.expanduser().resolve())
     output = _output(options)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 TOKENIZER_FILE, NETWORK_FILE = "tokenizer.json", "network.onnx"
 _ERRORS_ONLY = 3
-_BATCH_WORDS = 256
+_BATCH_PIECES = 600
 
 
 class Transformer(Model):
@@ -44,8 +44,9 @@ class Transformer(Model):
             lambda batch: self.run(self.encoder(batch, [segmented] * len(batch))),
             WINDOW,
             MARGIN,
-            _BATCH_WORDS,
+            _BATCH_PIECES,
             self.workers,
+            self.encoder.length,
         )
 
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:

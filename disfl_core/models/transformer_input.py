@@ -16,6 +16,8 @@ _COPY_REACH = 12
 _TRAILS = (",，、", ".。", "?？", "!！", "…", "—", ";:", '"”)')
 _SHAPES = len(_TRAILS) + 5
 WORD_FEATURES = 2 * _COPY_REACH + _SHAPES + 4
+SEGMENTED = -4
+"""The feature that says that the text is exactly one unit."""
 
 
 def heard_words(words: tuple[str, ...]) -> tuple[list[int], tuple[str, ...]]:
@@ -64,6 +66,10 @@ class InputEncoder:
         pieces = self.tokenizer.encode(text, add_special_tokens=False).ids or [self.closing]
         return pieces if len(pieces) <= _PIECES else [*pieces[: _PIECES - 1], pieces[-1]]
 
+    def length(self, words: Sequence[str]) -> int:
+        """In pieces, with those that open and close the text."""
+        return 2 + sum(map(len, map(self.pieces, map(plain_form, words))))
+
     def __call__(self, batch: Sequence[Sequence[str]], segmented: Sequence[bool]) -> TransformerInput:
         forms = [[plain_form(word) for word in words] for words in batch]
         split = [[self.pieces(form) for form in row] for row in forms]
@@ -89,7 +95,7 @@ class InputEncoder:
                 if form[-1] == "-":
                     shapes[row, at, -1] = any(later.startswith(form[:-1]) for later in own_forms[at : at + 4])
         # Every word is told what the whole text has, since a missing comma means something only where others are there.
-        shapes[:, :, -4] = np.array(segmented)[:, None]
+        shapes[:, :, SEGMENTED] = np.array(segmented)[:, None]
         shapes[:, :, -3] = shapes[:, :, 0].any(1, keepdims=True)
         shapes[:, :, -2] = shapes[:, :, len(_TRAILS) + 1].any(1, keepdims=True)
         features = np.concatenate([duplicates(same_word, _COPY_REACH), shapes], -1).astype(np.float32)

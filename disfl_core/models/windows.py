@@ -44,12 +44,13 @@ def predict_in_windows(
     margin: int,
     budget: int = 2048,
     workers: int = 1,
+    length: Callable[[tuple[Item, ...]], int] = len,
 ) -> list[np.ndarray]:
     """One row per item of each non-empty sequence. Equal windows are predicted once."""
     spans = [list(window_spans(len(sequence), size, margin)) for sequence in sequences]
     windows = list({sequence[a:b]: None for sequence, own in zip(sequences, spans, strict=True) for a, b, _, _ in own})
     rows: dict[tuple[Item, ...], np.ndarray] = {}
-    batches = [[windows[index] for index in batch] for batch in batches_by_length(list(map(len, windows)), budget)]
+    batches = [[windows[index] for index in batch] for batch in batches_by_length(list(map(length, windows)), budget)]
     with ThreadPoolExecutor(workers) as pool:
         for batch, predicted in zip(batches, (pool.map if workers > 1 else map)(predict, batches), strict=True):
             rows.update(zip(batch, predicted, strict=True))

@@ -21,10 +21,12 @@ class Passage(NamedTuple):
     complete_labels: bool = True
     """False where a sentence's inner unit boundaries and its discourse markers were never marked."""
     repair_ends: bool = True
+    is_conversation: bool = False
+    """Only here is a teacher asked. Made-up labels are exact."""
 
     @property
-    def length(self) -> int:
-        return sum(len(unit.words) for unit in self.units)
+    def words(self) -> list[str]:
+        return [word for unit in self.units for word in unit.words]
 
 
 def as_heard(unit: Unit) -> Unit:
@@ -87,13 +89,13 @@ class Conversations:
                 units = [unit for turn in turns[at : at + taken] for unit in turn]
                 at += taken
                 if random.random() < _GIVEN_UNITS:
-                    drawn = [Passage([unit], segmented=True) for unit in units]
+                    drawn = [Passage([unit], segmented=True, is_conversation=True) for unit in units]
                 else:
                     if taken > 1 and random.random() < 0.7:
                         units = [unit for unit in units if len(unit.words) > 1]
-                    drawn = [Passage(run, segmented=False) for run in _runs(units, random)]
+                    drawn = [Passage(run, segmented=False, is_conversation=True) for run in _runs(units, random)]
                 for passage in drawn:
-                    share = _LONE_WORDS_KEPT if passage.length == 1 else self.fluent_share
+                    share = _LONE_WORDS_KEPT if len(passage.words) == 1 else self.fluent_share
                     if any(unit.repairs for unit in passage.units) or random.random() < share:
                         yield restyled(passage, random, 0.72 if passage.segmented else 0.55 if taken > 1 else 0.25)
 

@@ -7,16 +7,33 @@ import torch
 from tokenizers import Tokenizer
 
 from disfl_core.errors import DisflError
-from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer_network import DISTANCES, TransformerNetwork, TransformerSettings
 
 _WORD_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
-_LAYER_PARTS = {
-    "query_key_value": ("attention.self.query", "attention.self.key", "attention.self.value"),
-    "attended": ("attention.output.dense",),
-    "attention_norm": ("attention.output.LayerNorm",),
-    "expand": ("intermediate.dense",),
-    "contract": ("output.dense",),
-    "output_norm": ("output.LayerNorm",),
+_OUR_PARTS = ("query_key_value", "attended", "attention_norm", "expand", "contract", "output_norm")
+_BERT_END = ("intermediate.dense", "output.dense", "output.LayerNorm")
+_BERT = (
+    "attention.self.query attention.self.key attention.self.value",
+    "attention.output.dense",
+    "attention.output.LayerNorm",
+    *_BERT_END,
+)
+# For each kind of encoder that has BERT's layers, its names for our parts.
+_THEIR_PARTS = dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert", "electra", "ernie"), _BERT) | {
+    "distilbert": (
+        "attention.q_lin attention.k_lin attention.v_lin",
+        "attention.out_lin",
+        "sa_layer_norm",
+        "ffn.lin1",
+        "ffn.lin2",
+        "output_layer_norm",
+    ),
+    "mpnet": (
+        "attention.attn.q attention.attn.k attention.attn.v",
+        "attention.attn.o",
+        "attention.LayerNorm",
+        *_BERT_END,
+    ),
 }
 
 
@@ -26,7 +43,9 @@ def pretrained_encoder(name: str) -> tuple[Any, Tokenizer]:
     except ImportError as error:
         raise DisflError('training from a pretrained encoder needs the train extra: pip install ".[train]"') from error
     try:
-        encoder, tokenizer = AutoModel.from_pretrained(name), AutoTokenizer.from_pretrained(name).backend_tokenizer
+        encoder = AutoModel.from_pretrained(name)
+        # Words are encoded one by one, and RoBERTa would take each for the middle of a word.
+        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True).backend_tokenizer
     except (OSError, ValueError) as error:
         raise DisflError(f"{name}: cannot load this encoder ({str(error).splitlines()[0]})") from error
     tokenizer.no_padding()
@@ -44,14 +63,19 @@ def piece_vectors(size: int) -> tuple[torch.Tensor, Tokenizer]:
 
 
 def pretrained_network(settings: TransformerSettings) -> tuple[TransformerNetwork, Tokenizer, TransformerSettings]:
-    """Our network with the weights of a BERT or RoBERTa encoder, and the settings with that encoder's sizes."""
+    """Our network with the weights of an encoder, and the settings with that encoder's sizes."""
     encoder, tokenizer = pretrained_encoder(settings.encoder)
     config = encoder.config
-    if config.model_type not in ("bert", "roberta", "xlm-roberta"):
-        raise DisflError(f"{settings.encoder}: a {config.model_type} encoder does not have the layers of BERT")
-    embeddings = encoder.embeddings
-    # RoBERTa counts positions from after its padding token.
-    positions = embeddings.position_embeddings.weight[0 if config.model_type == "bert" else config.pad_token_id + 1 :]
+    if config.model_type not in _THEIR_PARTS or getattr(config, "embedding_size", 0) not in (0, config.hidden_size):
+        raise DisflError(
+            f"{settings.encoder}: this {config.model_type} encoder is not built like BERT; "
+            f"take one of the kinds {', '.join(_THEIR_PARTS)}, with embeddings as wide as its layers"
+        )
+    embeddings, stack = encoder.embeddings, getattr(encoder, "transformer", None) or encoder.encoder
+    # RoBERTa and its kin count positions from after their padding token.
+    positions = embeddings.position_embeddings.weight[getattr(embeddings, "padding_idx", -1) + 1 :]
+    if hasattr(embeddings, "token_type_embeddings"):
+        positions = positions + embeddings.token_type_embeddings.weight[0]
     settings = replace(
         settings,
         layers=min(settings.layers, config.num_hidden_layers),
@@ -59,19 +83,19 @@ def pretrained_network(settings: TransformerSettings) -> tuple[TransformerNetwor
         positions=len(positions),
         size=config.hidden_size,
         heads=config.num_attention_heads,
-        inner_size=config.intermediate_size,
+        inner_size=getattr(config, "hidden_dim", None) or config.intermediate_size,
     )
     network = TransformerNetwork(settings)
-    weights = {
-        "piece_embedding.weight": embeddings.word_embeddings.weight,
-        "position_embedding.weight": positions + embeddings.token_type_embeddings.weight[0],
-    }
+    weights = {"piece_embedding.weight": embeddings.word_embeddings.weight, "position_embedding.weight": positions}
     for kind in ("weight", "bias"):
         weights[f"embedding_norm.{kind}"] = getattr(embeddings.LayerNorm, kind)
-        for number, layer in enumerate(encoder.encoder.layer[: settings.layers]):
-            for ours, theirs in _LAYER_PARTS.items():
-                weights[f"layers.{number}.{ours}.{kind}"] = torch.cat(
-                    [layer.get_parameter(f"{t}.{kind}") for t in theirs]
-                )
+        for number, layer in enumerate(stack.layer[: settings.layers]):
+            for ours, theirs in zip(_OUR_PARTS, _THEIR_PARTS[config.model_type], strict=True):
+                parts = [layer.get_parameter(f"{name}.{kind}") for name in theirs.split()]
+                weights[f"layers.{number}.{ours}.{kind}"] = torch.cat(parts)
+    if config.model_type == "mpnet":  # it has a bias for distances too, which ours starts from
+        buckets = stack.relative_position_bucket(torch.arange(-DISTANCES, DISTANCES + 1))
+        bias = stack.relative_attention_bias(buckets).repeat_interleave(2, 0)
+        weights |= {f"layers.{number}.relation_bias": bias for number in range(settings.layers)}
     network.load_state_dict(weights, strict=False)
     return network, tokenizer, settings

@@ -52,6 +52,7 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     schedule = replace(usual, **{k: v for k, v in request.overrides.items() if k in scheduled})
     documents = [transcript.name for transcript in data.train]
     on_switchboard = any(map(call_number, documents))
+    inherited = parent.data if parent else {}
     card = Card(
         request.output.name,
         architecture,
@@ -64,16 +65,18 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
             "schedule": asdict(schedule),
             "script": main_script(word for unit in data.units for word in unit.words),
             "sources": [
-                *(parent.data.get("sources", []) if parent else []),
+                *inherited.get("sources", []),
                 f"{len(documents):,} {'Switchboard calls' if on_switchboard else 'documents'}: "
                 f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out",
             ],
-            "documents": [*(parent.data.get("documents", []) if parent else []), *documents],
-            "openings": [*(parent.data.get("openings", []) if parent else []), *map(opening_hash, data.train)],
+            "documents": [*inherited.get("documents", []), *documents],
+            "openings": [*inherited.get("openings", []), *map(opening_hash, data.train)],
         },
     )
     torch.manual_seed(request.seed)
     recipe = recipe_class(card, data, schedule, start)
+    for key in ("sources", "documents", "openings"):  # going on with the same data adds nothing to them
+        card.data[key] = list(dict.fromkeys(card.data[key]))
     _check_output(request.output, card)
     fit(recipe, schedule, data.dev, request.output, watcher or Watcher())
     best = Card.read(request.output)

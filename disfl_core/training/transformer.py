@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
+from disfl_core import models
+from disfl_core.errors import DisflError
 from disfl_core.evaluation.counts import exact_repairs
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.thresholds import best_threshold, calibration_error, labels_and_probabilities, platt_scaling
-from disfl_core.models import transformer_output as output
+from disfl_core.formats.corpus import read_corpus
 from disfl_core.models.card import Card
-from disfl_core.models.filler_tags import filler_tags
 from disfl_core.models.tensors import padded
 from disfl_core.models.transformer import NETWORK_FILE, TOKENIZER_FILE, BundledTransformer, Transformer
 from disfl_core.models.transformer_file import NetworkWriter
@@ -26,56 +26,28 @@ from disfl_core.training.data import TrainingData
 from disfl_core.training.made_up_repairs import repeated
 from disfl_core.training.passages import Conversations, Passage, as_heard, restyled
 from disfl_core.training.pretrained import pretrained_network
-from disfl_core.training.recipe import IGNORED, SMALL_CORPUS, GradientRecipe, Schedule, mixed_precision, tag_loss
+from disfl_core.training.recipe import IGNORED, SMALL_CORPUS, GradientRecipe, Schedule, mixed_precision
+from disfl_core.training.transformer_loss import OUTPUT_WEIGHTS, summed_loss, targets
 from disfl_core.training.written_text import WrittenText
-from disfl_core.transcript import Transcript, join_units
-from disfl_core.words import plain_form
+from disfl_core.transcript import Transcript
 
 _NEW_PARTS = ("word_features", "_head")
 _LOWEST_THRESHOLD = 0.2
 _MADE_UP_REPETITIONS = 0.3
+_WIDE_ENCODER = 768
+_EXIT_WEIGHT = 0.25
 _NEW_RATE, _BIAS_RATE = 4, 40
-_LOSS_WEIGHTS = {"edited": 1.0, "interruption": 0.5, "ending": 0.4, "filler": 0.25, "start": 0.5, "end": 0.4}
-# Where nobody marked them, these words may or may not be markers or open a unit.
-_MAYBE_MARKERS = frozenset(
-    "and but so or then because well now oh like actually anyway okay see you i excuse me mean".split()
-)
 
 
-def targets(passage: Passage) -> dict[str, list[int]]:
-    whole = join_units(passage.units)
-    count = len(whole.words)
-    interruption, start, end = [0] * count, [IGNORED] * count, [IGNORED] * count
-    for repair in reversed(whole.repairs):
-        last = repair.interruption - 1
-        interruption[last] = 1
-        start[last] = last - repair.start if last - repair.start < output.REACH else IGNORED
-        known = passage.repair_ends and repair.end - last <= output.REACH
-        end[last] = repair.end - repair.interruption if known else IGNORED
-    ending = [
-        number
-        for unit in passage.units
-        for number in [*[0] * (len(unit.words) - 1), output.ENDINGS.index(unit.ending) or IGNORED]
-    ]
-    filler = filler_tags(whole)
-    if not passage.complete_labels:
-        in_repair = {index for repair in whole.repairs for index in range(repair.start, repair.end - 1)}
-        for index, word in enumerate(whole.words):
-            after_break = index == 0 or not whole.words[index - 1][-1].isalnum()
-            if plain_form(word) in _MAYBE_MARKERS or after_break:
-                if plain_form(word) in _MAYBE_MARKERS:
-                    filler[index] = filler[index] or IGNORED
-                if index and index - 1 not in in_repair:
-                    ending[index - 1] = ending[index - 1] or IGNORED
-    edited = list(map(int, whole.edited))
-    return {
-        "edited": edited,
-        "interruption": interruption,
-        "ending": ending,
-        "filler": filler,
-        "start": start,
-        "end": end,
-    }
+def _teacher(checkpoint: Path) -> Transformer:
+    teacher = models.load(checkpoint)
+    if not isinstance(teacher, Transformer):
+        raise DisflError(f"{checkpoint}: only a transformer can be a teacher")
+    return teacher
+
+
+def _input(model: Transformer, batch: Sequence[Passage]) -> TransformerInput:
+    return model.encoder([passage.words for passage in batch], [passage.segmented for passage in batch])
 
 
 class TransformerRecipe(GradientRecipe[Passage]):
@@ -95,9 +67,21 @@ class TransformerRecipe(GradientRecipe[Passage]):
         self.writer = NetworkWriter()
         self.network.piece_embedding.requires_grad_(False)
         self.model = Transformer(card, tokenizer, self._run)
-        self.conversations = Conversations(data.train, schedule.fluent_share)
+        self.mask_piece = next(filter(None, map(tokenizer.token_to_id, ("[MASK]", "<mask>"))), 0)
+        self.masking = TransformerSettings(**card.settings).masking
+        self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
+        conversations = list(data.train)
+        if self.teacher:
+            card.data["sources"].append(f"The probabilities of a teacher, {self.teacher.card.settings['encoder']}")
+        if self.teacher and "unlabelled" in data.extras:
+            extra = read_corpus([data.extras["unlabelled"]])
+            conversations += self.teacher.label_all([PROTOCOLS["raw"].given(transcript) for transcript in extra])
+            card.data["sources"].append(f"{len(extra):,} documents of {data.extras['unlabelled'].name}, model-labelled")
+        self.conversations = Conversations(conversations, schedule.fluent_share)
         # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
         is_small = not start and sum(len(unit.words) for unit in data.units) < SMALL_CORPUS
+        # At the full rate, small batches or a wide encoder can undo the pretraining, and then nothing is learnt.
+        self.slowing = 3 if is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
         self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
         self.written = None
@@ -110,14 +94,13 @@ class TransformerRecipe(GradientRecipe[Passage]):
                 "Invented, model-labelled sentences with made-up corrections, meant repeats and dictated codes",
             ]
 
-    def _forward(self, given: TransformerInput) -> Tensor:
-        device = self.network.word_head.weight.device
-        return self.network(*(torch.from_numpy(array).to(device) for array in given))
+    def _tensors(self, given: TransformerInput) -> list[Tensor]:
+        return [torch.from_numpy(array).to(self.network.word_head.weight.device) for array in given]
 
     @torch.inference_mode()
     def _run(self, given: TransformerInput) -> np.ndarray:
         with mixed_precision(self.network.word_head.weight.device):
-            return self._forward(given).float().cpu().numpy()
+            return self.network(*self._tensors(given)).float().cpu().numpy()
 
     def parameter_groups(self, schedule: Schedule) -> Iterable[dict[str, Any]]:
         """What was not pretrained has further to go."""
@@ -129,7 +112,7 @@ class TransformerRecipe(GradientRecipe[Passage]):
         for (rate, decays), parameters in groups.items():
             yield {
                 "params": parameters,
-                "lr": rate * schedule.learning_rate,
+                "lr": rate * schedule.learning_rate / self.slowing,
                 "weight_decay": schedule.weight_decay * decays,
             }
 
@@ -137,30 +120,24 @@ class TransformerRecipe(GradientRecipe[Passage]):
         drawn = [*self.conversations.draw(random), *(self.written.draw(random) if self.written else ())]
         for unit in random.sample(self.repeatable, round(_MADE_UP_REPETITIONS * len(self.repeatable))):
             drawn.append(restyled(Passage([repeated(unit.words, random, pauses=0)], True, False), random, 0.7))
-        pieces = self.model.encoder.pieces
-        return [
-            (2 + sum(len(pieces(plain_form(word))) for unit in passage.units for word in unit.words), passage)
-            for passage in drawn
-            if passage.units
-        ]
+        return [(self.model.encoder.length(passage.words), passage) for passage in drawn if passage.units]
 
     def loss(self, batch: list[Passage], random: Random) -> Tensor:
-        words = [[word for unit in passage.units for word in unit.words] for passage in batch]
-        rows = self._forward(self.model.encoder(words, [passage.segmented for passage in batch])).float()
-        logits = {
-            "edited": functional.pad(rows[..., output.EDITED, None], (1, 0)),
-            "interruption": functional.pad(rows[..., output.INTERRUPTION, None], (1, 0)),
-            "ending": rows[..., output.ENDING],
-            "filler": rows[..., output.FILLER],
-            "start": rows[..., output.START],
-            "end": rows[..., output.END],
-        }
+        pieces, owners, *rest = self._tensors(_input(self.model, batch))
+        hidden = (torch.rand_like(pieces, dtype=torch.float) < self.masking) & (owners > 0)
+        stages = list(self.network.stages(pieces.masked_fill(hidden, self.mask_piece), owners, *rest))
         wanted = [targets(passage) for passage in batch]
-        losses = [
-            weight * tag_loss(logits[name], padded([one[name] for one in wanted], self.network, IGNORED))
-            for name, weight in _LOSS_WEIGHTS.items()
-        ]
-        return torch.stack(losses).sum()
+        tags = {name: padded([one[name] for one in wanted], self.network, IGNORED) for name in OUTPUT_WEIGHTS}
+        teacher_rows, is_taught = torch.zeros_like(stages[0][1], dtype=torch.float), torch.zeros_like(pieces[:, 0])
+        # The texts that leave at an exit are easy, and not worth the teacher's time.
+        if self.teacher and (taught := [at for at in stages[-1][0].tolist() if batch[at].is_conversation]):
+            rows = torch.from_numpy(self.teacher.run(_input(self.teacher, [batch[at] for at in taught])))
+            teacher_rows[taught, : rows.shape[1]], is_taught[taught] = rows.to(pieces.device), 1
+        *early, last = (
+            summed_loss(rows.float(), {name: tags[name][texts] for name in tags}, teacher_rows[texts], is_taught[texts])
+            for texts, rows in stages
+        )
+        return last + _EXIT_WEIGHT * sum(early)
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the probabilities on the dev data, and then choose the threshold."""

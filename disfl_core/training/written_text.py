@@ -82,7 +82,7 @@ class WrittenText:
                 complete_labels=all(part.complete_labels for part in parts),
                 repair_ends=all(part.repair_ends for part in parts),
             )
-            if passage.length <= WINDOW:
+            if len(passage.words) <= WINDOW:
                 yield restyled(passage, random, plain_share=0.4)
 
     def _sentences(self, random: Random) -> Iterator[Passage]:

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
@@ -30,6 +31,8 @@ from disfl_core.formats.selection import Selection
 from disfl_core.formats.text import from_text
 
 SAMPLES = {
+    "a.dff": "A.1: {D Well, } [ we, + {F uh } [ we + we ] ] <hm> left --\n\nB.2: # Oh. # /\n\nA.3: -- (( then )) -/\n",
+    "a.utt": "====\nsd  A.1 utt1: [ we + we ] <<faint>> --\nb  B.2 utt1: Oh. / *[[note]]\n+  A.3 utt1: -- left /\n",
     "a.txt": "Ana  0:03\nwe we [00:00:05] left\nBo: um fine",
     "a.csv": 'Title\nspeaker,start,end,text\nAna,1,2,"we we, left"\nBo,2,3,um\n',
     "a.vtt": YOUTUBE,
@@ -51,6 +54,24 @@ def read_sample(file, content):
     return read_bytes(content.encode(), file, options=OPTIONS if file == "a.eaf" else {})
 
 
+def read_or_refuse(file, data):
+    """Whatever is read keeps each word in one unit, and can be written back and as .dff."""
+    transcripts = []
+    with suppress(DisflError):
+        transcripts = read_bytes(data, file, options=OPTIONS if file == "a.eaf" else {})
+    for transcript in transcripts:
+        places = sorted(place for unit in transcript.units for place in unit.places)
+        assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
+        labelled = with_repeats(transcript)
+        assert write_bytes([labelled], own_format(transcript) or "jsonl") is not None
+        again = read_bytes(write_bytes([labelled], "dff"), "a.dff")
+        assert Counter(edited_words(again)) == Counter(edited_words([labelled]))
+
+
+def edited_words(transcripts):
+    return [pair for one in transcripts for unit in one.units for pair in zip(unit.words, unit.edited, strict=True)]
+
+
 @pytest.mark.parametrize("file", SAMPLES)
 def test_every_offered_download_works_and_the_source_reads_again(file):
     (transcript,) = read_sample(file, SAMPLES[file])
@@ -70,13 +91,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
         start = data.draw(st.integers(0, len(content)))
         inserted = data.draw(st.sampled_from(["", "\n", '"', "<", ">", "[", "]", ",", "-", "0", " ", "null", "\t"]))
         content = content[:start] + inserted + content[start + data.draw(st.integers(0, 12)) :]
-    transcripts = []
-    with suppress(DisflError):
-        transcripts = read_sample(file, content)
-    for transcript in transcripts:
-        places = sorted(place for unit in transcript.units for place in unit.places)
-        assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
-        assert write_bytes([with_repeats(transcript)], downloads_for(transcript)[0].format) is not None
+    read_or_refuse(file, content.encode())
 
 
 @pytest.mark.parametrize("file", ["a.txt", "a.csv", "a.vtt", "a.srt", "a.json", "a.cha", "a.TextGrid", "a.eaf"])

@@ -19,7 +19,7 @@ from disfl_core.training.made_up_repairs import corrected, repeated
 from disfl_core.training.passages import Passage, restyled
 from disfl_core.training.pretrained import pretrained_network
 from disfl_core.training.run import Request, train
-from disfl_core.training.transformer import targets
+from disfl_core.training.transformer_loss import targets
 from disfl_core.training.tuning import tune
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.words import plain_form
@@ -61,14 +61,21 @@ def test_a_stopped_run_leaves_a_checkpoint_and_resumes_to_the_same_weights(data,
         train(request, data)
 
 
-@pytest.mark.parametrize(
-    ("architecture", "start"), [("crf", None), (None, "pointer"), (None, "cnn"), (None, "transformer")]
-)
+@pytest.mark.parametrize(("architecture", "start"), [("crf", None), (None, "pointer"), (None, "cnn")])
 def test_each_kind_trains_to_a_checkpoint_that_loads(data, tmp_path, architecture, start):
     card = train(Request(architecture, tmp_path / "mine", {"epochs": 1}, start=start), data)
     assert card.curve[0]["f1"] > 60
     assert "talk0" in card.data["documents"] or "talk1" in card.data["documents"]
     assert disfl_core.load(tmp_path / "mine").detect("Please open the, the door.", lines=True).units[0].edited[2]
+
+
+def test_a_teacher_labels_more_text_and_is_named_on_the_card(data, tmp_path):
+    (tmp_path / "more.txt").write_text("So we, we left. It was late.")
+    extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt"}
+    card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), replace(data, extras=extras))
+    assert card.curve[0]["f1"] > 60 and card.data["sources"][-1] == "1 documents of more.txt, model-labelled"
+    with pytest.raises(DisflError, match="only a transformer can be a teacher"):
+        train(Request(None, tmp_path / "other", start="transformer"), replace(data, extras={"teacher": "crf"}))
 
 
 def test_a_search_resumes_and_keeps_its_best(data, tmp_path):
@@ -78,19 +85,19 @@ def test_a_search_resumes_and_keeps_its_best(data, tmp_path):
     assert disfl_core.load(tmp_path / "best").card.curve[0]["f1"] == study.best_value
 
 
-def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path):
-    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+@pytest.mark.parametrize("kind", ["bert", "roberta", "electra", "distilbert", "mpnet"])
+def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
+    from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
     tokenizer = disfl_core.load().encoder.tokenizer
-    config = BertConfig(
-        hidden_size=32, num_hidden_layers=2, num_attention_heads=4, intermediate_size=48, initializer_range=0.3
-    )
-    original = BertModel(config).eval()
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 30522}
+    sizes |= {"hidden_dim": 48} if kind == "distilbert" else {"intermediate_size": 48, "embedding_size": 32}
+    original = AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.3, **sizes)).eval()
     original.save_pretrained(tmp_path)
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
     network, _, _ = pretrained_network(TransformerSettings(encoder=str(tmp_path)))
     torch.nn.init.zeros_(network.word_features.weight)
-    inputs = [torch.from_numpy(array) for array in InputEncoder(tokenizer)([["we", "we", "zorblax"]], [True])]
+    inputs = [torch.from_numpy(array) for array in InputEncoder(tokenizer)([["we", "we", "left"]], [True])]
     torch.testing.assert_close(
         network.eval().encode(*inputs[:4])[0][-1], original(inputs[0]).last_hidden_state, atol=1e-4, rtol=1e-4
     )

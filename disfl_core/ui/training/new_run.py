@@ -31,7 +31,7 @@ _CONFIRMED, _FILES = "Confirmed labels", "Annotated files"
 _CHECKPOINT, _SCRATCH = "A trained model", "Scratch"
 _ENCODERS = {
     "sentence-transformers/all-MiniLM-L12-v2": "English",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Multilingual",
+    "FacebookAI/xlm-roberta-base": "Multilingual",
 }
 _DOWNLOADING = ("transformer", "pointer")
 _MOST_EPOCHS = 200
