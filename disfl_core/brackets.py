@@ -18,6 +18,7 @@ def bracketed(unit: Unit, edited: Sequence[bool]) -> Unit:
     forms = [plain_form(word) for word in unit.words]
     is_filler = [kind in ("F", "E", "D") for kind in unit.filler_kinds]
     runs = [list(run) for flag, run in groupby(range(len(forms)), key=edited.__getitem__) if flag]
+    first_word = next((index for index, flag in enumerate(is_filler) if not flag), len(forms))
     repairs: list[Repair] = []
     # From the right, so that a repair which takes in a later one can be stretched over all of it.
     for run in reversed(runs):
@@ -26,7 +27,7 @@ def bracketed(unit: Unit, edited: Sequence[bool]) -> Unit:
         last = [forms[i] for i in range(attempt_starts[-1], stop) if not is_filler[i]]
         reach = range(stop, min(len(forms), stop + 2 * _LONGEST_ALIGNED))
         after = [i for i in reach if not edited[i] and not (is_filler[i] and last)]
-        opens_unit = all(is_filler[:start])
+        opens_unit = start <= first_word
         length = _repair_length(last or forms[attempt_starts[-1] : stop], [forms[i] for i in after], opens_unit)
         end = after[length - 1] + 1 if length else stop
         inside = [later for later in repairs[-2 * MAX_DEPTH :] if later.start < end]

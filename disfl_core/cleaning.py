@@ -32,7 +32,7 @@ def _words(unit: Unit, drop_markers: bool) -> list[_Word]:
     edited, kinds = unit.edited, unit.filler_kinds
     dropped = ("F", "E", "D") if drop_markers else ("F",)
     spoken = set(spoken_indexes(unit.words))
-    between = {index for repair in unit.repairs for index in range(repair.interruption, unit.onset(repair))}
+    between = {index for _, interregnum, _ in unit.repair_spans for index in range(*interregnum)}
     words = []
     for index, (word, kind) in enumerate(zip(unit.words, kinds, strict=True)):
         is_filler = kind in dropped or (index in between and kind != "A")

@@ -41,10 +41,7 @@ def repair_probability(unit: Unit, repair: Repair) -> float | None:
 def unit_html(unit: Unit, speaker: bool = False) -> str:
     """One unit as a block. The page needs `STYLE` once."""
     before, after = [""] * len(unit.words), [""] * len(unit.words)
-    roles = [""] * len(unit.words)
     for repair, repair_type in zip(unit.repairs, unit.repair_types, strict=True):
-        for role, (start, end) in zip(("reparandum", "interregnum", "repair"), unit.spans(repair), strict=True):
-            roles[start:end] = [old if old == "reparandum" else role for old in roles[start:end]]
         probability = repair_probability(unit, repair)
         tag = repair_type if probability is None else f"{repair_type} {probability:.0%}"
         before[repair.start] += '<span class="mark">[&nbsp;</span>'
@@ -52,7 +49,7 @@ def unit_html(unit: Unit, speaker: bool = False) -> str:
         after[repair.end - 1] = closer + after[repair.end - 1]
         after[repair.interruption - 1] = '<span class="mark">&nbsp;+</span>' + after[repair.interruption - 1]
     pieces = []
-    for index, (word, role, kind) in enumerate(zip(unit.words, roles, unit.filler_kinds, strict=True)):
+    for index, (word, role, kind) in enumerate(zip(unit.words, unit.roles, unit.filler_kinds, strict=True)):
         notes = [role, FILLER_NAMES[kind] if kind else ""]
         if unit.probability is not None:
             notes.append(f"edited with probability {unit.probability[index]:.2f}")

@@ -1,6 +1,7 @@
 """Where the bundled files and the user's workspace are, and how a file is written safely."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 WORKSPACE_VARIABLE = "DISFL_WORKSPACE"
@@ -18,15 +19,20 @@ def workspace_folder() -> Path:
     return Path(chosen).expanduser() if chosen else user_data_path("disfl", appauthor=False)
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Write all of a file or none of it, so that an interruption leaves the old content."""
+
+    def write(file: Path) -> None:
+        with file.open("wb") as stream:
+            stream.writelines([data] if isinstance(data, bytes) else data)
+
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        path.write_bytes(data)
+        write(path)
         return
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(data)
+        write(draft)
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from disfl_core.errors import Problem
 from disfl_core.words import whole_form
@@ -81,6 +81,10 @@ class Unit:
         return " ".join(self.words)
 
     @property
+    def word_count(self) -> int:
+        return len(self.words)
+
+    @property
     def edited(self) -> list[bool]:
         """For each word, whether it stands before the ``+`` of any bracket that encloses it."""
         flags = [False] * len(self.words)
@@ -141,25 +145,42 @@ class Unit:
             sides.append((before, [whole_form(self.words[index]) for index in kept[len(before) :]]))
         return sides
 
-    def onset(self, repair: Repair) -> int:
-        """Where the repair proper begins. The braces straight after ``+`` are the interregnum."""
-        around = [filler for filler in self.fillers if filler.start < repair.end and filler.end > repair.start]
-        kinds: dict[int, FillerKind] = {}
-        for start, end, kind in around:
-            kinds.update(dict.fromkeys(range(max(start, repair.start), min(end, repair.end)), kind))
-        before = {kinds.get(index) for index in range(repair.start, repair.interruption)}
-        # In "[ {D well } + {D well } ]" the second marker is the repair.
-        passed = {"F", "E", "A"} if "D" in before and before <= {"D", "F", "E"} else {"F", "E", "A", "D"}
-        position = repair.interruption
-        for start, end, kind in around:
-            if start == position and kind in passed:
-                position = min(end, repair.end)
-        return position
+    @property
+    def onsets(self) -> list[int]:
+        """For each repair, where the repair proper begins. The braces straight after ``+`` are the interregnum."""
+        if not self.repairs:
+            return []
+        kinds = self.filler_kinds
+        opening_at: dict[int, list[Filler]] = {}
+        for filler in self.fillers:
+            opening_at.setdefault(filler.start, []).append(filler)
+        onsets = []
+        for start, position, end in self.repairs:
+            before = set(kinds[start:position])
+            # In "[ {D well } + {D well } ]" the second marker is the repair.
+            passed = "FEA" if "D" in before and before <= {"D", "F", "E"} else "FEAD"
+            while position < end and (ends := [b for _, b, kind in opening_at.get(position, ()) if kind in passed]):
+                position = min(ends[0], end)
+            onsets.append(position)
+        return onsets
+
+    @property
+    def repair_spans(self) -> list[tuple[Span, Span, Span]]:
+        """For each repair, its reparandum, interregnum and repair."""
+        return [((a, b), (b, onset), (onset, c)) for (a, b, c), onset in zip(self.repairs, self.onsets, strict=True)]
+
+    @property
+    def roles(self) -> list[str]:
+        """For each word, the part of a repair that it is in, or nothing. An edited word is always a reparandum."""
+        roles = [""] * len(self.words)
+        for spans in self.repair_spans:
+            for role, (start, end) in zip(("reparandum", "interregnum", "repair"), spans, strict=True):
+                roles[start:end] = [old if old == "reparandum" else role for old in roles[start:end]]
+        return roles
 
     def spans(self, repair: Repair) -> tuple[Span, Span, Span]:
         """Reparandum, interregnum and repair."""
-        onset = self.onset(repair)
-        return (repair.start, repair.interruption), (repair.interruption, onset), (onset, repair.end)
+        return self.repair_spans[self.repairs.index(repair)]
 
     def annotated(self, repairs: Iterable[Repair] = (), fillers: Iterable[Filler] = ()) -> Unit:
         """The same words with these labels in place of the old ones."""
@@ -297,6 +318,10 @@ class Transcript:
             start += len(unit.words)
         return cls(name, tuple(Turn(unit.speaker, unit.words) for unit in placed), tuple(placed), source=source)
 
+    @property
+    def word_count(self) -> int:
+        return sum(len(unit.words) for unit in self.units)
+
     def with_units(self, units: Iterable[Unit]) -> Transcript:
         """The same turns under another annotation."""
         ordered = tuple(sorted(units, key=lambda unit: unit.places[0]))
@@ -311,3 +336,19 @@ class Transcript:
         from disfl_core.drawing import transcript_html
 
         return transcript_html(self)
+
+
+_Worded = TypeVar("_Worded", Unit, Transcript)
+
+
+def in_groups(items: Iterable[_Worded], words: int, fewest: int = 1) -> Iterator[list[_Worded]]:
+    """In order. Each group but the last has at least this many words, and the `fewest` items."""
+    group: list[_Worded] = []
+    count = 0
+    for item in items:
+        group.append(item)
+        count += item.word_count
+        if count >= words and len(group) >= fewest:
+            yield group
+            group, count = [], 0
+    yield from [group] if group else []

@@ -48,7 +48,7 @@ def opened_file() -> tuple[Transcript, object]:
 def summary(transcript: Transcript) -> str:
     types = Counter(repair_type for unit in transcript.units for repair_type in unit.repair_types)
     found = ", ".join(f"{types[name]:,} {name}{'s' * (types[name] > 1)}" for name in REPAIR_TYPES if types[name])
-    words = sum(len(unit.words) for unit in transcript.units)
+    words = transcript.word_count
     return f"{found or 'no repairs'} in {words:,} word{'s' * (words > 1)}"
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +15,10 @@ from disfl_core.evaluation.signature import opening_hash
 from disfl_core.evaluation.system import System, judge, on_scored_words
 from disfl_core.formats.corpus import corpus_files
 from disfl_core.formats.splits import call_number
-from disfl_core.models.base import Model, ShowsEmbeddings
+from disfl_core.models.base import WATCHED_STEP_WORDS, Model, ShowsEmbeddings
 from disfl_core.models.card import Card
 from disfl_core.paths import CHECKPOINTS
 
-_WORDS_LABELLED_AT_ONCE = 8_000
 _WORDS_ASKED_AT_ONCE = 50
 
 
@@ -37,25 +35,22 @@ def model_system(
         progress(f"Loading {name}", 0)
         model = load() if load else models.load(folder)
         is_unknown: dict[str, bool] = {}
-        for chunk in _chunks(wanted, gold):
-            progress(f"Running {name}", len(parts) / len(gold.documents))
-            given = [gold.protocol.given(gold.documents[at].transcript) for at in chunk]
-            for at, predicted in zip(chunk, model.label_all(given), strict=True):
-                document = gold.documents[at]
-                parts[at] = judge(document, on_scored_words(document, predicted.units), gold.protocol)
-                if isinstance(model, ShowsEmbeddings):
-                    parts[at]["unknown"] = _unknown(model, document, is_unknown)
-                stored.put(document, parts[at])
+        total = sum(gold.documents[at].size for at in wanted)
+
+        def report(done: int) -> None:
+            progress(f"Running {name}", min(done / max(total, 1), 1))
+
+        report(0)
+        given = (gold.protocol.given(gold.documents[at].transcript) for at in wanted)
+        for at, predicted in zip(wanted, model.label_each(given, report, WATCHED_STEP_WORDS), strict=True):
+            document = gold.documents[at]
+            parts[at] = judge(document, on_scored_words(document, predicted.units), gold.protocol)
+            if isinstance(model, ShowsEmbeddings):
+                parts[at]["unknown"] = _unknown(model, document, is_unknown)
+            stored.put(document, parts[at])
     system = System.of(name, card.checkpoint_hash, gold, [parts[at] for at in sorted(parts)])
     system.warnings.extend(_training_overlap(card, gold))
     return system
-
-
-def _chunks(wanted: list[int], gold: Gold) -> list[list[int]]:
-    """Several documents fill a model's batches better than one."""
-    ends = accumulate(gold.documents[at].size for at in wanted)
-    runs = groupby(zip(wanted, ends, strict=True), key=lambda pair: pair[1] // _WORDS_LABELLED_AT_ONCE)
-    return [[at for at, _ in run] for _, run in runs]
 
 
 def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, bool]) -> np.ndarray:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from disfl_core.cli.destination import Destination, add_output
-from disfl_core.cli.streams import add_inputs, read_what_can_be_read, warn
+from disfl_core.cli.streams import Inputs, add_inputs, warn
 from disfl_core.evaluation.protocols import PROTOCOLS, Protocol
 from disfl_core.formats.splits import SPLITS
 from disfl_core.transcript import Transcript
@@ -22,12 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     destination = Destination(options, default=None, txt_means="text" if options.protocol else "clean")
-    transcripts, status = read_what_can_be_read(options, options.split)
+    inputs = Inputs(options, options.split)
+    transcripts = list(inputs)
     if not transcripts:
-        return status
+        return inputs.exit_status
     if options.protocol:
         transcripts = [_as_given(transcript, PROTOCOLS[options.protocol]) for transcript in transcripts]
-        if destination.format in _PLAIN_STREAMS and not destination.is_folder(len(transcripts)):
+        if destination.format in _PLAIN_STREAMS and not destination.is_folder(len(transcripts) > 1):
             # An outside system expects nothing but units here, and its answer is lined up by words.
             units = (unit for transcript in transcripts for unit in transcript.units)
             transcripts = [Transcript.of_units(transcripts[0].name, units)]
@@ -35,7 +36,7 @@ def run(options: Namespace) -> int:
     destination.write(transcripts)
     if destination.format in _READ_AS_LABELLED and (bare := [one.name for one in transcripts if not one.labelled]):
         warn(f"{bare[0]} has no labels, so the output calls all of it fluent; disfl detect would find its repairs")
-    return status
+    return inputs.exit_status
 
 
 def _as_given(transcript: Transcript, protocol: Protocol) -> Transcript:

@@ -3,13 +3,14 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from disfl_core.cli.streams import STANDARD_STREAM, refuse_overwriting, write_output
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, format_of, write_bytes
+from disfl_core.formats import FORMATS, format_of, write_bytes, write_parts
 from disfl_core.formats.outputs import check_writable, file_name, own_format, what_is_lost
+from disfl_core.paths import write_whole
 from disfl_core.transcript import Transcript
 
 SAME = "same"
@@ -54,44 +55,54 @@ class Destination:
         if not chosen:
             raise DisflError("choose a format with --to, or give -o a suffix such as .dff or .jsonl")
         self.format: str = chosen
+        # The first documents decide these.
+        self.several, self.file_format = False, ""
+        self.folder: Path | None = None
         refuse_overwriting(self.path, self.inputs)
 
-    def is_folder(self, documents: int) -> bool:
-        return self.names_folder or bool(
-            documents > 1 and self.path and not self.path.suffix and not self.path.exists()
-        )
-
-    def _format_for(self, transcript: Transcript) -> str:
-        return (own_format(transcript) or "dff") if self.format == SAME else self.format
-
-    def _files(self, transcripts: Sequence[Transcript]) -> list[tuple[Path | None, str, Sequence[Transcript]]]:
-        formats = [self._format_for(transcript) for transcript in transcripts]
-        if self.path and self.is_folder(len(transcripts)):
-            return [
-                (self.path / file_name(one, name), name, [one]) for one, name in zip(transcripts, formats, strict=True)
-            ]
-        if len(set(formats)) > 1:
-            raise DisflError("files of several formats need a folder for --to same: give -o FOLDER/")
-        return [(self.path, formats[0], transcripts)]
+    def is_folder(self, several: bool) -> bool:
+        return self.names_folder or bool(several and self.path and not self.path.suffix and not self.path.exists())
 
     def check(self, transcripts: Sequence[Transcript]) -> None:
         """Refuse now what could not be written after the work is done."""
-        files = self._files(transcripts)
-        for path, name, documents in files:
-            check_writable(documents, FORMATS[name])
-            if path is None and name in _NOT_TEXT and sys.stdout.isatty():
-                raise DisflError(f"{FORMATS[name].suffixes[0]} cannot be shown in a terminal; give -o a file name")
-        refuse_overwriting([path for path, _, _ in files if path], self.inputs)
-        if self.path and not self.is_folder(len(transcripts)) and not self.path.parent.is_dir():
+        self.several = self.several or len(transcripts) > 1
+        self.folder = self.folder or (self.path if self.is_folder(self.several) else None)
+        formats = [self._format_for(transcript) for transcript in transcripts]
+        self.file_format = self.file_format or formats[0]
+        if not self.folder and set(formats) != {self.file_format}:
+            raise DisflError("files of several formats need a folder for --to same: give -o FOLDER/")
+        for transcript, name in zip(transcripts, formats, strict=True):
+            check_writable(transcript, FORMATS[name], self.several and not self.folder)
+        if self.folder:
+            refuse_overwriting([self.folder / name for name in map(file_name, transcripts, formats)], self.inputs)
+        elif self.path and not self.path.parent.is_dir():
             raise DisflError(f"{self.path}: there is no folder {self.path.parent}")
+        elif not self.path and self.file_format in _NOT_TEXT and sys.stdout.isatty():
+            suffix = FORMATS[self.file_format].suffixes[0]
+            raise DisflError(f"{suffix} cannot be shown in a terminal; give -o a file name")
 
-    def write(self, transcripts: Sequence[Transcript]) -> None:
-        files = self._files(transcripts)
-        if self.path and self.is_folder(len(transcripts)):
-            self.path.mkdir(parents=True, exist_ok=True)
+    def write(self, transcripts: Iterable[Transcript]) -> None:
+        """Each document must have been checked by the time that it comes."""
         notes: dict[str, None] = {}
-        for path, name, documents in files:
-            write_output(write_bytes(documents, name, self.drop_markers), path)
-            notes |= {f"note: {name}: {lost}": None for one in documents if (lost := what_is_lost(one, name))}
+
+        def noted(transcript: Transcript) -> Transcript:
+            if lost := what_is_lost(transcript, name := self._format_for(transcript)):
+                notes[f"note: {name}: {lost}"] = None
+            return transcript
+
+        if self.folder:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for transcript in map(noted, transcripts):
+                name = self._format_for(transcript)
+                write_whole(
+                    self.folder / file_name(transcript, name), write_bytes([transcript], name, self.drop_markers)
+                )
+        else:
+            write_output(
+                write_parts(map(noted, transcripts), self.file_format, self.drop_markers, self.several), self.path
+            )
         for note in notes:
             print(note, file=sys.stderr)
+
+    def _format_for(self, transcript: Transcript) -> str:
+        return (own_format(transcript) or "dff") if self.format == SAME else self.format

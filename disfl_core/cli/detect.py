@@ -1,20 +1,22 @@
 """disfl detect"""
 
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from disfl_core import models
 from disfl_core.cli.destination import Destination, add_output
-from disfl_core.cli.streams import add_inputs, read_what_can_be_read, warn
+from disfl_core.cli.streams import Inputs, add_inputs, warn
 from disfl_core.formats.verbatim import verbatim_notice
-from disfl_core.transcript import Transcript
+from disfl_core.transcript import Transcript, in_groups
 
 if TYPE_CHECKING:
     from disfl_core.models.base import Model
 
 _DEFAULT_FORMAT = "dff"
-_WORDS_AT_ONCE = 10_000
+_WORDS_READ_AHEAD = 500_000
+_WORDS_WORTH_A_BAR = 20_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,21 +29,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     destination = Destination(options, _DEFAULT_FORMAT)
     models.checkpoint_folder(options.model)  # a mistyped name should not wait for a corpus to be read
-    transcripts, status = read_what_can_be_read(options)
-    if transcripts:
-        destination.check(transcripts)
-        model = models.load(options.model, options.beam)
-        for notice in dict.fromkeys([*map(model.notice, transcripts), *map(verbatim_notice, transcripts)]):
-            if notice:
-                warn(notice)
-        destination.write(_labelled(model, transcripts))
-    return status
+    inputs = Inputs(options)
+    # The first load tells whether there are several documents.
+    loads = in_groups(inputs, _WORDS_READ_AHEAD, fewest=2)
+    if first := next(loads, None):
+        destination.check(first)
+        destination.write(_labelled(models.load(options.model, options.beam), first, loads, destination))
+    return inputs.exit_status
 
 
-def _labelled(model: "Model", transcripts: Sequence[Transcript]) -> list[Transcript]:
+def _labelled(
+    model: "Model", load: list[Transcript], later: Iterator[list[Transcript]], destination: Destination
+) -> Iterator[Transcript]:
     from tqdm import tqdm
 
-    total = sum(len(unit.words) for transcript in transcripts for unit in transcript.units)
-    is_short = total <= _WORDS_AT_ONCE
-    with tqdm(total=total, unit=" words", unit_scale=True, leave=False, disable=is_short or None) as bar:
-        return model.label_in_steps(transcripts, lambda done: bar.update(round(done * total) - bar.n), _WORDS_AT_ONCE)
+    while load:
+        for notice in filter(None, dict.fromkeys([*map(model.notice, load), *map(verbatim_notice, load)])):
+            warn(notice)
+        total = sum(transcript.word_count for transcript in load)
+        is_hidden = total <= _WORDS_WORTH_A_BAR or (not destination.path and sys.stdout.isatty() and len(load) > 1)
+        with tqdm(total=total, unit=" words", unit_scale=True, leave=False, disable=is_hidden or None) as bar:
+            # Taken out of the load, a document is freed once it is written.
+            yield from model.label_each((load.pop(0) for _ in range(len(load))), lambda done: bar.update(done - bar.n))
+        if load := next(later, []):
+            destination.check(load)

@@ -149,4 +149,4 @@ def run(options: Namespace) -> None:
     elif to != "html":
         export = export_chart if to in CHART_FORMATS else export_table
         data = b"\n".join(export(name, analysis, choices, to) for name in tables or ["scores"])
-    write_output(data, options.output)
+    write_output([data], options.output)

@@ -54,5 +54,5 @@ def run(options: Namespace) -> None:
         raise DisflError(
             f"{options.output}: this file exists, and may be one that was imported; add --force to replace it"
         )
-    write_output(export.data, options.output)
+    write_output([export.data], options.output)
     print(f"{export.name}: {export.origins}", file=sys.stderr)

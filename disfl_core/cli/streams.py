@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, read_bytes
@@ -32,16 +33,26 @@ def add_input_format(parser: ArgumentParser) -> None:
 
 
 def add_inputs(parser: ArgumentParser) -> None:
-    """The inputs, and all that `read_what_can_be_read` needs to know about them."""
+    """The inputs, and all that `Inputs` needs to know about them."""
     parser.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="files, folders or archives, or - for standard input"
     )
     add_input_format(parser)
     parser.add_argument("--lines", action="store_true", help="each non-empty line, row or cue is exactly one unit")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    """The answers to the questions that a reader may have about a file."""
     parser.add_argument("--text-column", metavar="NAME", help="a table's column of words, by name or number")
     parser.add_argument("--speaker-column", metavar="NAME", help="a table's column of speakers, or none")
     parser.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
     parser.add_argument("--tier", action="append", metavar="NAME", help="a TextGrid or ELAN tier; one for each speaker")
+
+
+def reading_options(options: Namespace) -> dict[str, str]:
+    answers = {name: getattr(options, name) for name in ("text_column", "speaker_column", "sheet")}
+    return {name: value for name, value in (answers | {"tier": "\n".join(options.tier or ())}).items() if value}
 
 
 def read_inputs(
@@ -74,19 +85,22 @@ def _documents(
     yield from read_files(unpacked(map(InputFile.at, files), split, on_failure), format_name, options, on_failure)
 
 
-def read_what_can_be_read(options: Namespace, split: str | None = None) -> tuple[list[Transcript], int]:
-    """The documents, and the exit status: 1 if a file had to be reported and left out."""
-    failures = []
+class Inputs:
+    """The documents of `add_inputs`, read as they are asked for. A bad file is reported and left out."""
 
-    def report(error: DisflError) -> None:
-        failures.append(error)
+    def __init__(self, options: Namespace, split: str | None = None) -> None:
+        self.options, self.split = options, split
+        self.exit_status = 0
+
+    def __iter__(self) -> Iterator[Transcript]:
+        options = self.options
+        given = reading_options(options) | ({"lines": "yes"} if options.lines else {})
+        transcripts = read_inputs(options.inputs, self.split, options.input_format, given, self._report)
+        return map(turns_as_units, transcripts) if options.lines else transcripts
+
+    def _report(self, error: DisflError) -> None:
+        self.exit_status = 1
         print(f"disfl: {error}", file=sys.stderr)
-
-    answers = {name: getattr(options, name) for name in ("text_column", "speaker_column", "sheet")}
-    answers |= {"tier": "\n".join(options.tier or ()), "lines": "yes" * options.lines}
-    given = {name: value for name, value in answers.items() if value}
-    transcripts = read_inputs(options.inputs, split, options.input_format, given, report)
-    return [turns_as_units(one) if options.lines else one for one in transcripts], int(bool(failures))
 
 
 def refuse_overwriting(output: Path | Iterable[Path] | None, inputs: Iterable[str]) -> None:
@@ -98,9 +112,14 @@ def refuse_overwriting(output: Path | Iterable[Path] | None, inputs: Iterable[st
             raise DisflError(f"{path}: this is an input file; choose another path for the output")
 
 
-def write_output(data: bytes, output: Path | None) -> None:
+def write_output(parts: Iterable[bytes], output: Path | None) -> None:
     if output and str(output) != STANDARD_STREAM:
-        write_whole(output, data)
+        # The parts may take hours to make, and a nameless file leaves nothing behind if the process is killed.
+        with TemporaryFile() as gathered:
+            gathered.writelines(parts)
+            gathered.seek(0)
+            write_whole(output, gathered)
     else:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        for part in parts:
+            sys.stdout.buffer.write(part)
+            sys.stdout.buffer.flush()

@@ -37,4 +37,4 @@ def run(options: Namespace) -> None:
         elif suspect.reasons:
             heading = f"{suspect.document}  {suspect.unit.speaker}: {unit_markup(suspect.unit)}"
             lines += [heading, *(f"    {reason}" for reason in suspect.reasons)]
-    write_output("".join(f"{line}\n" for line in lines).encode(), options.output)
+    write_output(["".join(f"{line}\n" for line in lines).encode()], options.output)

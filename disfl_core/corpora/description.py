@@ -40,9 +40,9 @@ def copy_distances(unit: Unit) -> Iterator[tuple[RepairType, int | None]]:
     A word's copy is the first equal word of its own repair that is not already the copy of an earlier word.
     """
     owners = unit.owners
-    for repair, kind in zip(unit.repairs, unit.repair_types, strict=True):
+    for repair, onset, kind in zip(unit.repairs, unit.onsets, unit.repair_types, strict=True):
         unused = defaultdict(list)
-        for index in reversed(range(unit.onset(repair), repair.end)):
+        for index in reversed(range(onset, repair.end)):
             unused[unit.words[index]].append(index)
         for index in range(repair.start, repair.interruption):
             if owners[index] == repair:
@@ -72,13 +72,13 @@ class _Tally:
         counts["repairs"] += len(unit.repairs)
         self.copies.update(copy_distances(unit))
         owners = unit.owners
-        for repair, kind in zip(unit.repairs, unit.repair_types, strict=True):
+        for repair, onset, kind in zip(unit.repairs, unit.onsets, unit.repair_types, strict=True):
             counts[f"{kind}s"] += 1
             own = [unit.words[at] for at in range(repair.start, repair.interruption) if owners[at] == repair]
             if own:
                 self.reparanda[" ".join(own)][f"{kind}s"] += 1
             if kind != "restart":
-                self.interregna[unit.onset(repair) - repair.interruption] += 1
+                self.interregna[onset - repair.interruption] += 1
 
 
 def describe(

@@ -104,4 +104,4 @@ def _repairs_by_place(transcript: Transcript, places: set[int]) -> set[tuple[tup
         for unit in transcript.units
         if unit.repairs
     )
-    return {tuple(unit.places[a:b] for a, b in unit.spans(repair)) for unit in units for repair in unit.repairs}
+    return {tuple(unit.places[a:b] for a, b in spans) for unit in units for spans in unit.repair_spans}

@@ -33,9 +33,8 @@ class Labels:
             if not unit.repairs:
                 continue
             enclosing_ends: list[int] = []
-            for repair, kind, sides in zip(unit.repairs, unit.repair_types, unit.compared_words, strict=True):
-                start, interruption, end = repair
-                onset = unit.onset(repair)
+            described = zip(unit.repairs, unit.onsets, unit.repair_types, unit.compared_words, strict=True)
+            for (start, interruption, end), onset, kind, sides in described:
                 enclosing_ends = [*(outer for outer in enclosing_ends if outer > start), end]
                 for number in numbers[start:interruption]:
                     owner[number] = len(rows)

@@ -1,6 +1,6 @@
 """The one list of formats. A format's module, and so its library, is imported only when it is used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import PurePath
@@ -16,7 +16,7 @@ from disfl_core.transcript import Source, Transcript
 class Format:
     """A module with ``read(data, file) -> list[Transcript]``, ``write(transcript) -> bytes``, or both.
 
-    One that can hold several documents also has ``write_many(transcripts) -> bytes``.
+    One that can hold several documents also has ``write_many(transcripts) -> Iterator[bytes]``.
     """
 
     name: str
@@ -109,11 +109,18 @@ def writer_named(format_name: str) -> Format:
 
 def write_bytes(transcripts: Sequence[Transcript], format_name: str, drop_markers: bool = False) -> bytes:
     """One file. Several documents are refused unless the format can keep them apart."""
-    from disfl_core.formats.outputs import check_writable, joined_dff
+    return b"".join(write_parts(transcripts, format_name, drop_markers, len(transcripts) != 1))
+
+
+def write_parts(
+    transcripts: Iterable[Transcript], format_name: str, drop_markers: bool, several: bool
+) -> Iterator[bytes]:
+    """One file, in parts that are made as the documents come."""
+    from disfl_core.formats.outputs import check_writable
 
     entry = writer_named(format_name)
-    check_writable(transcripts, entry)
+    checked = (check_writable(transcript, entry, several) for transcript in transcripts)
     settings = {"drop_markers": drop_markers} if entry.cleans else {}
-    if len(transcripts) == 1:
-        return entry.module.write(transcripts[0], **settings)
-    return (joined_dff if entry.name == "dff" else entry.module.write_many)(transcripts, **settings)
+    if several and hasattr(entry.module, "write_many"):
+        return entry.module.write_many(checked, **settings)
+    return (entry.module.write(transcript, **settings) for transcript in checked)

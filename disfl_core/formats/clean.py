@@ -1,6 +1,6 @@
 """Clean text. A plain-text file keeps its lines, labels and time stamps; anything else gets a line for each turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from disfl_core.cleaning import clean_text, clean_turns
 from disfl_core.formats.dialogue import find_speech
@@ -22,5 +22,6 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def write_many(transcripts: Sequence[Transcript], drop_markers: bool = False) -> bytes:
-    return b"\n".join(f"==> {one.name} <==\n".encode() + write(one, drop_markers) for one in transcripts)
+def write_many(transcripts: Iterable[Transcript], drop_markers: bool = False) -> Iterator[bytes]:
+    for at, one in enumerate(transcripts):
+        yield b"\n" * bool(at) + f"==> {one.name} <==\n".encode() + write(one, drop_markers)

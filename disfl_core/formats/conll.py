@@ -1,7 +1,7 @@
 """Word-per-line labels: a word, a tab and E (edited) or O, with a blank line between units."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import PurePath
 
@@ -48,5 +48,6 @@ def write(transcript: Transcript) -> bytes:
     ).encode()
 
 
-def write_many(transcripts: Sequence[Transcript]) -> bytes:
-    return b"\n".join(f"{_NEW_DOCUMENT}{' '.join(one.name.split())}\n".encode() + write(one) for one in transcripts)
+def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:
+    for at, one in enumerate(transcripts):
+        yield b"\n" * bool(at) + f"{_NEW_DOCUMENT}{' '.join(one.name.split())}\n".encode() + write(one)

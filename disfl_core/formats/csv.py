@@ -1,9 +1,9 @@
 """Comma-separated tables, and those with semicolons that Excel saves under the same suffix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from disfl_core.formats.delimited import read_delimited
-from disfl_core.formats.table import read_text_table, write_text_table
+from disfl_core.formats.table import new_rows, new_text_table, read_text_table, write_text_table
 from disfl_core.transcript import Source, Transcript
 
 
@@ -16,8 +16,8 @@ def rows_of(source: Source, file: str) -> list[list[str]]:
 
 
 def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
-    return write_many([transcript], drop_markers)
+    return write_text_table(transcript, "csv", ",", drop_markers)
 
 
-def write_many(transcripts: Sequence[Transcript], drop_markers: bool = False) -> bytes:
-    return write_text_table(transcripts, "csv", ",", drop_markers)
+def write_many(transcripts: Iterable[Transcript], drop_markers: bool = False) -> Iterator[bytes]:
+    yield new_text_table(new_rows(transcripts, drop_markers), ",")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
@@ -17,7 +17,8 @@ from disfl_core.transcript import Source, Transcript
 
 _LABEL = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
 _SPEAKER_NAME = re.compile(rf'{LINE_START}SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")')
-BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
+_BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
+_SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
 _RULE = "=" * 72
 
 
@@ -41,7 +42,7 @@ def _calls(text: str) -> Iterator[str]:
     if body_start(text, _LABEL) <= 1:
         for previous, label in pairwise(_LABEL.finditer(text)):
             restarts = label["number"] == "1" and previous["number"] not in ("1", None)
-            if restarts and BLANK_LINE_AT_END.search(text, previous.end(), label.start()):
+            if restarts and _BLANK_LINE_AT_END.search(text, previous.end(), label.start()):
                 starts.append(label.start())
     return (text[start:end] for start, end in pairwise([*starts, len(text)]))
 
@@ -65,6 +66,22 @@ def write(transcript: Transcript) -> bytes:
     if source and source.format == "utt":
         return encode(utt.as_dff_text(edited_text(transcript, source, utt.parse)), source)
     return _new_text(transcript).encode()
+
+
+def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:
+    """A call starts where the turn number returns to 1, so a call of one turn is given an empty second turn."""
+    last = b""
+    for call in map(write, transcripts):
+        yield last and _ready_for_another(last)
+        last = call
+    yield last
+
+
+def _ready_for_another(call: bytes) -> bytes:
+    """Calls that were read from one file already end as they must, and come back byte for byte."""
+    if not _SECOND_TURN.search(call):
+        return call.rstrip() + b"\n\nA.2:\n\n"
+    return call if _BLANK_LINE_AT_END.search(call.decode("latin-1")) else call.rstrip() + b"\n\n"
 
 
 def _speaker_labels(speakers: list[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple, get_args
@@ -19,8 +19,8 @@ def unit_record(document: str, unit: Unit) -> dict[str, Any]:
     if unit.probability is not None:
         record["probability"] = [round(value, 4) for value in unit.probability]
     record["repairs"] = [
-        {"type": repair_type, **dict(zip(("reparandum", "interregnum", "repair"), unit.spans(repair), strict=True))}
-        for repair, repair_type in zip(unit.repairs, unit.repair_types, strict=True)
+        {"type": repair_type, **dict(zip(("reparandum", "interregnum", "repair"), spans, strict=True))}
+        for spans, repair_type in zip(unit.repair_spans, unit.repair_types, strict=True)
     ]
     record["fillers"] = [{"kind": kind, "span": [start, end]} for start, end, kind in unit.fillers]
     record["ending"] = unit.ending
@@ -41,8 +41,8 @@ def write(transcript: Transcript) -> bytes:
     return "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in _records(transcript)).encode()
 
 
-def write_many(transcripts: Sequence[Transcript]) -> bytes:
-    return b"".join(map(write, transcripts))
+def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:
+    return map(write, transcripts)
 
 
 class _Record(NamedTuple):

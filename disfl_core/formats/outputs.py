@@ -17,8 +17,6 @@ _USUAL = ("dff", "clean", "docx", "csv", "xlsx", "jsonl", "conll", "chat")
 _KEEP_TIMES = (*TABLE_FORMATS, *_CAPTIONS, "jsonl", "chat")
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')
 _FIRST_TURN = re.compile(rb"\s*[A-Z]\.1:")
-_BLANK_LINE_AT_END = re.compile(dff.BLANK_LINE_AT_END.pattern.encode())
-_SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
 
 _UNINTERPRETED = {
     "dff": "the header, noises and comments",
@@ -128,38 +126,23 @@ def write_zip(transcripts: Sequence[Transcript], format_name: str, drop_markers:
     )
 
 
-def shares_a_file(transcripts: Sequence[Transcript], format_name: str) -> bool:
-    """Whether these documents can be written to one file and still be told apart."""
+def shares_a_file(transcript: Transcript, format_name: str) -> bool:
+    """Whether a document can be written to one file with others, and still be told apart."""
     if format_name == "dff":
-        return all(_FIRST_TURN.match(dff.write(transcript)) for transcript in transcripts)
-    if format_name in TABLE_FORMATS and any(_source_format(transcript) in TABLE_FORMATS for transcript in transcripts):
+        return bool(_FIRST_TURN.match(dff.write(transcript)))
+    if format_name in TABLE_FORMATS and _source_format(transcript) in TABLE_FORMATS:
         return False
     return hasattr(writer_named(format_name).module, "write_many")
 
 
-def check_writable(transcripts: Sequence[Transcript], entry: Format) -> None:
-    for transcript in transcripts:
-        if entry.needs_source and _source_format(transcript) != entry.name:
-            raise DisflError(
-                f"{transcript.name}: only a {entry.title} file can be written as one; try --to jsonl or dff"
-            )
-        if entry.name in _CAPTIONS and not _is_timed(transcript):
-            raise DisflError(f"{transcript.name}: {entry.title} need start and end times, which this transcript lacks")
-    if len(transcripts) != 1 and not shares_a_file(transcripts, entry.name):
+def check_writable(transcript: Transcript, entry: Format, among_others: bool) -> Transcript:
+    if entry.needs_source and _source_format(transcript) != entry.name:
+        raise DisflError(f"{transcript.name}: only a {entry.title} file can be written as one; try --to jsonl or dff")
+    if entry.name in _CAPTIONS and not _is_timed(transcript):
+        raise DisflError(f"{transcript.name}: {entry.title} need start and end times, which this transcript lacks")
+    if among_others and not shares_a_file(transcript, entry.name):
         raise DisflError(
-            f"these {len(transcripts):,} documents cannot share one {entry.suffixes[0]} file; "
+            f"these documents cannot share one {entry.suffixes[0]} file; "
             "write them to a folder (-o FOLDER/) or use --to jsonl"
         )
-
-
-def joined_dff(transcripts: Sequence[Transcript]) -> bytes:
-    """A call starts where the turn number returns to 1, so a call of one turn is given an empty second turn."""
-    *earlier, last = map(dff.write, transcripts)
-    return b"".join([*map(_ready_for_another, earlier), last])
-
-
-def _ready_for_another(call: bytes) -> bytes:
-    """Calls that were read from one file already end as they must, and come back byte for byte."""
-    if not _SECOND_TURN.search(call):
-        return call.rstrip() + b"\n\nA.2:\n\n"
-    return call if _BLANK_LINE_AT_END.search(call) else call.rstrip() + b"\n\n"
+    return transcript

@@ -1,7 +1,7 @@
 """What CSV, TSV and XLSX share: a row is a turn, and the labels go in added columns."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import PurePath
@@ -137,7 +137,7 @@ def with_cells(rows: Sequence[Sequence[Value]], cells: Mapping[tuple[int, int], 
     return changed
 
 
-def new_rows(transcripts: Sequence[Transcript], drop_markers: bool) -> list[list[Value]]:
+def new_rows(transcripts: Iterable[Transcript], drop_markers: bool) -> list[list[Value]]:
     """A row for each unit."""
     rows: list[list[Value]] = [list(NEW_HEADER)]
     for transcript in transcripts:
@@ -160,16 +160,21 @@ def read_text_table(data: bytes, file: str, name: str, delimiter: str, options: 
     return read_rows(table.rows, file, Source(name, data, table.encoding, options))
 
 
-def write_text_table(transcripts: Sequence[Transcript], name: str, delimiter: str, drop_markers: bool) -> bytes:
-    rows = source_rows(transcripts[0]) if len(transcripts) == 1 else None
-    source = transcripts[0].source if transcripts else None
-    if source and source.format == name and rows is not None:
-        dialect = read_delimited(source.data, transcripts[0].name, delimiter)
-        # The user's own cells are left exactly as they are.
-        cells = {at: _text(value) for at, value in changed_cells(transcripts[0], rows, drop_markers).items()}
-        return dialect.to_bytes([str(value or "") for value in row] for row in with_cells(rows, cells))
-    values = with_cells(rows, changed_cells(transcripts[0], rows, drop_markers)) if rows else None
-    lines = [list(map(_text, row)) for row in values or new_rows(transcripts, drop_markers)]
+def write_text_table(transcript: Transcript, name: str, delimiter: str, drop_markers: bool) -> bytes:
+    rows, source = source_rows(transcript), transcript.source
+    if rows is None or source is None:
+        return new_text_table(new_rows([transcript], drop_markers), delimiter)
+    cells = changed_cells(transcript, rows, drop_markers)
+    if source.format != name:
+        return new_text_table(with_cells(rows, cells), delimiter)
+    # The user's own cells are left exactly as they are.
+    changed = with_cells(rows, {at: _text(value) for at, value in cells.items()})
+    dialect = read_delimited(source.data, transcript.name, delimiter)
+    return dialect.to_bytes([str(value or "") for value in row] for row in changed)
+
+
+def new_text_table(rows: Iterable[Sequence[Value]], delimiter: str) -> bytes:
+    lines = [list(map(_text, row)) for row in rows]
     dialect = Delimited([], delimiter)
     # Excel takes a file without a byte-order mark for the local code page.
     is_ascii = all(value.isascii() for line in lines for value in line)

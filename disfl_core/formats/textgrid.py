@@ -105,11 +105,8 @@ def _lines(span: list[str], tiers: list[_RawTier]) -> Iterator[tuple[str, str]]:
 
 
 def _roles(unit: Unit) -> list[str]:
-    roles = [FILLER_NAMES[kind] if kind in ("F", "E", "D") else "" for kind in unit.filler_kinds]
-    for repair in unit.repairs:
-        for role, (start, end) in zip(("reparandum", "interregnum", "repair"), unit.spans(repair), strict=True):
-            roles[start:end] = [old if old == "reparandum" else role for old in roles[start:end]]
-    return roles
+    fillers = (FILLER_NAMES[kind] if kind in ("F", "E", "D") else "" for kind in unit.filler_kinds)
+    return [role or filler for role, filler in zip(unit.roles, fillers, strict=True)]
 
 
 def _merged(tier: _RawTier) -> _RawTier:

@@ -3,7 +3,7 @@
 import io
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import Any
@@ -105,7 +105,7 @@ def _new_workbook(rows: Sequence[Sequence[Value]]) -> bytes:
 def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     rows, source = source_rows(transcript), transcript.source
     if rows is None or source is None:
-        return write_many([transcript], drop_markers)
+        return _new_workbook(new_rows([transcript], drop_markers))
     cells = changed_cells(transcript, rows, drop_markers)
     if source.format != "xlsx":
         return _new_workbook(with_cells(rows, cells))
@@ -119,5 +119,5 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     return _saved(workbook)
 
 
-def write_many(transcripts: Sequence[Transcript], drop_markers: bool = False) -> bytes:
-    return _new_workbook(new_rows(transcripts, drop_markers))
+def write_many(transcripts: Iterable[Transcript], drop_markers: bool = False) -> Iterator[bytes]:
+    yield _new_workbook(new_rows(transcripts, drop_markers))

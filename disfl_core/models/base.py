@@ -1,8 +1,10 @@
 """The one model interface, and what a model may offer to show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain, groupby
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -12,10 +14,13 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.text import from_text
 from disfl_core.models.card import Card
 from disfl_core.models.filler_tags import uncrossed
-from disfl_core.transcript import Filler, Repair, Transcript, Unit
+from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
 from disfl_core.words import main_script, plain_form
 
-_STEP_WORDS = 3000
+_STEP_WORDS = 20_000
+WATCHED_STEP_WORDS = 2000
+"""For a progress bar that someone is looking at."""
+_STRETCH, _STRETCH_OVERLAP = 4000, 60
 _PAUSE_MARKS = ",-–—…"
 
 
@@ -43,33 +48,55 @@ class Model(ABC):
         """Annotate a transcript, finding its units first if nobody has."""
         return self.label_all([transcript])[0]
 
-    def label_in_steps(
-        self, transcripts: Sequence[Transcript], report: Callable[[float], object], step_words: int = _STEP_WORDS
-    ) -> list[Transcript]:
-        """The same as `label_all`, reporting the share that is done after about every `step_words` words."""
-        found: list[list[Unit]] = [[] for _ in transcripts]
-        total, done = sum(len(unit.words) for transcript in transcripts for unit in transcript.units), 0
-        for step in _steps(transcripts, step_words):
-            parts = [replace(transcripts[index], units=tuple(units)) for index, units in step.items()]
-            for index, part in zip(step, self.label_all(parts), strict=True):
-                found[index] += part.units
-                done += sum(len(unit.words) for unit in part.units)
-            report(done / total)
-        return [replace(one.with_units(units), problems=()) for one, units in zip(transcripts, found, strict=True)]
-
-    def label_all(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
+    def label_all(self, transcripts: Iterable[Transcript]) -> list[Transcript]:
         """The same as `label` on each, and faster, since short documents fill batches together."""
-        annotated = iter(self.annotate([unit for one in transcripts if one.segmented for unit in one.units]))
-        passages = [unit for one in transcripts if not one.segmented for unit in one.units]
-        divided = iter(self.divide(passages) if passages else ())
-        labelled = []
-        for transcript in transcripts:
-            units, words_left = [], sum(len(unit.words) for unit in transcript.units)
-            while words_left:
-                units.append(next(annotated if transcript.segmented else divided))
-                words_left -= len(units[-1].words)
-            labelled.append(replace(transcript.with_units(units), problems=()))
-        return labelled
+        return list(self.label_each(transcripts))
+
+    def label_each(
+        self,
+        transcripts: Iterable[Transcript],
+        report: Callable[[int], object] = lambda words: None,
+        step_words: int = _STEP_WORDS,
+    ) -> Iterator[Transcript]:
+        """Yields each document when it is done, and after each step reports how many words are labelled so far."""
+        done = 0
+
+        def reported(steps: Iterable[list[Unit]]) -> Iterator[Unit]:
+            nonlocal done
+            for units in steps:
+                done += sum(unit.word_count for unit in units)
+                report(done)
+                yield from units
+
+        for group in in_groups(transcripts, step_words):
+            given = (unit for one in group if one.segmented for unit in one.units)
+            passages = (unit for one in group if not one.segmented for unit in one.units)
+            annotated = reported(map(self.annotate, in_groups(given, step_words)))
+            divided = reported(self._divided(passages, step_words))
+            for transcript in group:
+                units, words_left = [], transcript.word_count
+                while words_left:
+                    units.append(next(annotated if transcript.segmented else divided))
+                    words_left -= units[-1].word_count
+                yield replace(transcript.with_units(units), problems=())
+
+    def _divided(self, passages: Iterable[Unit], step_words: int) -> Iterator[list[Unit]]:
+        for step in in_groups(passages, step_words):
+            for is_long, alike in groupby(step, lambda passage: passage.word_count > _STRETCH):
+                run = list(alike)
+                yield from chain.from_iterable(map(self._stretches, run)) if is_long else [self.divide(run)]
+
+    def _stretches(self, passage: Unit) -> Iterator[list[Unit]]:
+        """A long passage goes on from the end of a unit that was found with enough words after it."""
+        start = 0
+        while start < passage.word_count:
+            part = slice(start, start + _STRETCH)
+            units = self.divide([Unit(passage.words[part], passage.places[part], passage.speaker)])
+            if part.stop < passage.word_count:
+                ends = list(accumulate(unit.word_count for unit in units))
+                units = units[: bisect_right(ends, _STRETCH - _STRETCH_OVERLAP)] or units
+            start += sum(unit.word_count for unit in units)
+            yield units
 
     def notice(self, transcript: Transcript) -> str | None:
         """A warning if the text is in a script that this model was not trained on, where silence would mean nothing."""
@@ -88,20 +115,6 @@ class Model(ABC):
         if not transcript.units:
             raise DisflError("the text is empty")
         return self.label(transcript)
-
-
-def _steps(transcripts: Sequence[Transcript], step_words: int) -> Iterator[dict[int, list[Unit]]]:
-    """Units by the index of their document: short documents share a batch, and a long one fills several."""
-    batch: dict[int, list[Unit]] = {}
-    words = 0
-    for index, transcript in enumerate(transcripts):
-        for unit in transcript.units:
-            batch.setdefault(index, []).append(unit)
-            words += len(unit.words)
-            if words >= step_words:
-                yield batch
-                batch, words = {}, 0
-    yield from [batch] if batch else []
 
 
 def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:

@@ -15,5 +15,5 @@ def words_per_second(model: Model) -> float:
     model.label(given[0])
     words, began = 0, time.perf_counter()
     while (seconds := time.perf_counter() - began) < _LEAST_SECONDS or not words:
-        words += sum(len(unit.words) for transcript in model.label_all(given) for unit in transcript.units)
+        words += sum(transcript.word_count for transcript in model.label_each(given))
     return words / seconds

@@ -73,7 +73,7 @@ def summed_loss(rows: Tensor, tags: dict[str, Tensor], teacher_rows: Tensor, is_
     losses = []
     for name, weight in OUTPUT_WEIGHTS.items():
         gold = functional.cross_entropy(ours[name].transpose(1, 2), tags[name], reduction="none")
-        softened = ((logits[name] / _TEMPERATURE).log_softmax(-1) for logits in (ours, teachers))
-        divergence = functional.kl_div(*softened, reduction="none", log_target=True).sum(-1) * (tags[name] != IGNORED)
-        losses.append(weight * ((1 - share) * gold + share * _TEMPERATURE**2 * divergence).sum())
+        guess, taught = ((logits[name] / _TEMPERATURE).log_softmax(-1) for logits in (ours, teachers))
+        divergence = functional.kl_div(guess, taught, reduction="none", log_target=True).sum(-1) * _TEMPERATURE**2
+        losses.append(weight * torch.lerp(gold, divergence * (tags[name] != IGNORED), share).sum())
     return torch.stack(losses).sum()

@@ -10,6 +10,7 @@ from disfl_core.evaluation.gold import Progress, counted
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.formats.verbatim import verbatim_notice
+from disfl_core.models.base import WATCHED_STEP_WORDS
 from disfl_core.models.card import Card
 from disfl_core.transcript import Transcript
 from disfl_core.ui import state
@@ -63,11 +64,9 @@ def _notices(model: str, transcripts: Sequence[Transcript]) -> list[str]:
 
 
 def _labelled(name: str, transcripts: Sequence[Transcript], progress: Progress) -> list[Transcript]:
-    model, found = state.load_model(name), list[Transcript]()
-
-    def report(done: float) -> None:
-        progress(f"Running {name}", (len(found) + done) / len(transcripts))
-
-    for transcript in transcripts:
-        found.append(transcript if transcript.labelled else model.label_in_steps([transcript], report)[0])
-    return found
+    bare = [transcript for transcript in transcripts if not transcript.labelled]
+    total = sum(transcript.word_count for transcript in bare)
+    found = state.load_model(name).label_each(
+        bare, lambda done: progress(f"Running {name}", done / total), WATCHED_STEP_WORDS
+    )
+    return [transcript if transcript.labelled else next(found) for transcript in transcripts]

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from disfl_core.models.base import WATCHED_STEP_WORDS
 from disfl_core.transcript import Transcript
 from disfl_core.ui.state import load_model
 
 _KEPT = 8
-_WORDS_WORTH_A_BAR = 1500
 
 
 def labelled(model_name: str, transcript: Transcript, key: object) -> Transcript:
@@ -15,11 +15,13 @@ def labelled(model_name: str, transcript: Transcript, key: object) -> Transcript
     model = load_model(model_name)
     key = model.card.checkpoint_hash, key
     if key not in kept:
-        if sum(len(unit.words) for unit in transcript.units) < _WORDS_WORTH_A_BAR:
+        if (total := transcript.word_count) < WATCHED_STEP_WORDS:
             kept[key] = model.label(transcript)
         else:
             bar = st.progress(0.0, "Finding repairs…")
-            [kept[key]] = model.label_in_steps([transcript], lambda done: bar.progress(done, "Finding repairs…"))
+            [kept[key]] = model.label_each(
+                [transcript], lambda done: bar.progress(done / total, "Finding repairs…"), WATCHED_STEP_WORDS
+            )
             bar.empty()
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]

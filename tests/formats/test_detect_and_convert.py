@@ -3,7 +3,6 @@ import json
 
 import pytest
 
-import disfl_core
 from disfl_core.cli import detect, main
 
 GOLD = "A.1:  {D Well, } [ The, + the ] do- dog didn't. /\n\nB.2:  Right. /\n"
@@ -53,12 +52,22 @@ def test_each_document_goes_to_a_folder_in_its_own_format(run, tmp_path):
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["gold.dff", "rows.csv", "talk.clean.txt"]
 
 
-def test_a_long_document_is_labelled_in_batches_without_losing_a_word(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(detect, "_WORDS_AT_ONCE", 7)
-    (tmp_path / "long.txt").write_text("We saw the the dog.\n" * 3)
-    assert run("detect long.txt talk.txt --model acnn -o both.dff")[0] == 0
-    edited = [[unit.edited for unit in one.units] for one in disfl_core.read("both.dff")]
-    assert edited == [[[False, False, True, False, False]] * count for count in (3, 1)]
+@pytest.mark.parametrize("name", ["dff", "jsonl", "conll", "csv", "clean"])
+def test_documents_that_are_read_in_several_loads_give_the_same_file(run, tmp_path, monkeypatch, name):
+    (tmp_path / "many").mkdir()
+    for count in range(1, 6):
+        (tmp_path / "many" / f"{count}.txt").write_text("We saw the the dog.\n" * count)
+    at_once = run(f"detect many --to {name}")
+    monkeypatch.setattr(detect, "_WORDS_READ_AHEAD", 7)
+    assert run(f"detect many --to {name}") == at_once and at_once[1].count("dog") >= 15
+
+
+def test_a_late_refusal_leaves_the_old_output(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(detect, "_WORDS_READ_AHEAD", 1)
+    (tmp_path / "rows.csv").write_text("text\nthe the end\n")
+    (tmp_path / "out.csv").write_text("old")
+    status, _, err = run("detect talk.txt gold.dff rows.csv -o out.csv")
+    assert (status, (tmp_path / "out.csv").read_text()) == (1, "old") and "cannot share one .csv" in err
 
 
 def test_a_protocol_export_is_plain_for_an_outside_system(run):
