@@ -30,6 +30,7 @@ ABLATIONS = {
     "acnn": {
         "hadamard": {},
         "dot": {"comparison": "dot"},
+        "difference": {"comparison": "difference"},
         "no-correlation": {"comparison": "none"},
     },
     "pointer": {"copy-features": {}, "no-copy-features": {"copy_features": False}},

@@ -13,7 +13,7 @@ from disfl_core.models.base import Embeddings, PointerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.copy_features import copy_features
 from disfl_core.models.pointer_network import Encoding, PointerInput, PointerNetwork, PointerSettings
-from disfl_core.models.pointer_search import search
+from disfl_core.models.pointer_search import Readings, reweighted, search
 from disfl_core.models.pos_tagger import PosTagger
 from disfl_core.models.tensors import load_weights, padded
 from disfl_core.models.vocabulary import Vocabulary
@@ -54,11 +54,15 @@ class Pointer(WordModel):
     def encode(self, batch: Sequence[Forms]) -> Encoding:
         return self.network.encode(self.inputs(batch, self.tagger.tag(batch)))
 
+    def _readings(self, encoding: Encoding, beam: int) -> Readings:
+        fluent_share = self.card.data.get("schedule", {}).get("fluent_share") or 1.0
+        return reweighted(search(self.network, encoding, beam), encoding.lengths, fluent_share)
+
     @torch.inference_mode()
     def predict(self, batch: list[Forms]) -> np.ndarray:
         """A word's probability is the attention mass beyond it, at the step that keeps or skips it."""
         encoding = self.encode(batch)
-        chosen, attention, _ = (tensor[:, 0].contiguous() for tensor in search(self.network, encoding, self.beam))
+        chosen, attention, _ = (tensor[:, 0].contiguous() for tensor in self._readings(encoding, self.beam))
         positions = torch.arange(encoding.keys.shape[1], device=chosen.device).repeat(len(batch), 1)
         step = torch.searchsorted(chosen, positions).clamp(max=chosen.shape[1] - 1)
         window_start = torch.nn.functional.pad(chosen + 1, (1, 0)).gather(1, step)
@@ -73,7 +77,7 @@ class Pointer(WordModel):
         if not forms:
             return PointerTrace([], np.ones((1, 1)), [0])
         chosen, attention, _ = (
-            tensor[0, 0].numpy() for tensor in search(self.network, self.encode([forms]), self.beam)
+            tensor[0, 0].numpy() for tensor in self._readings(self.encode([forms]), self.beam)
         )
         chosen = chosen[: chosen.searchsorted(len(forms)) + 1]
         rows = np.full((len(chosen), len(forms) + 1), np.nan)
@@ -88,7 +92,7 @@ class Pointer(WordModel):
             return [(1.0, unit.annotated())]
         encoding = self.encode([forms])
         tags = self.network.filler(encoding.states)[0, :-1].argmax(-1).tolist()
-        chosen, _, scores = (tensor[0].tolist() for tensor in search(self.network, encoding, 4 * count))
+        chosen, _, scores = (tensor[0].tolist() for tensor in self._readings(encoding, 4 * count))
         readings = []
         for kept, score in zip(chosen[:count], scores, strict=False):
             if score > -np.inf:

@@ -41,3 +41,16 @@ def search(network: PointerNetwork, encoding: Encoding, beam: int) -> Readings:
         rows = parents[rows]
     paths = (torch.stack(part[::-1], 1).unflatten(0, (batch, beam)) for part in (chosen, attention))
     return Readings(next(paths), next(paths), totals)
+
+
+def reweighted(readings: Readings, lengths: Tensor, fluent_share: float) -> Readings:
+    """Training drew only a share of the fluent units, so the reading that skips nothing is likelier than it scores.
+
+    Greedy decoding cannot mend that, since it never compares whole readings.
+    """
+    is_fluent = (readings.chosen < lengths[:, None, None]).sum(2) == lengths[:, None]
+    weights = torch.where(is_fluent, 1 / fluent_share, 1.0)
+    total = 1 + (readings.log_probability.exp() * (weights - 1)).sum(1, keepdim=True)
+    scores, order = (readings.log_probability + (weights / total).log()).sort(dim=1, descending=True, stable=True)
+    units = torch.arange(len(order), device=order.device)[:, None]
+    return Readings(readings.chosen[units, order], readings.attention[units, order], scores)

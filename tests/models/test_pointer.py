@@ -6,8 +6,10 @@ import torch
 
 import disfl_core
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.models.copy_features import copy_features, fuzzy_match
-from disfl_core.models.pointer_search import search
+from disfl_core.models.pointer_search import reweighted, search
 from disfl_core.transcript import Unit
 
 SENTENCE = tuple("i i was we were in in a van".split())
@@ -59,6 +61,16 @@ def test_a_full_beam_is_exhaustive_search(pointer):
     best = sorted(scores, key=scores.get, reverse=True)[:10]
     assert [tuple(at for at in path if at < 6) for path in found.chosen[0, :10].tolist()] == best
     assert found.log_probability[0, :10].tolist() == pytest.approx([scores[kept] for kept in best], abs=1e-3)
+    mended = reweighted(found, encoding.lengths, 0.25)
+    weights = {kept: np.exp(log) * (4 if len(kept) == 6 else 1) for kept, log in scores.items()}
+    wanted = sorted((weight / sum(weights.values()) for weight in weights.values()), reverse=True)
+    assert mended.log_probability[0].exp().tolist() == pytest.approx(wanted, rel=1e-2)
+
+
+def test_a_beam_beats_greedy_decoding(pointer, swda_dev):
+    protocol = PROTOCOLS["words"]
+    found = disfl_core.load("pointer", beam=4).label_all(map(protocol.given, swda_dev))
+    assert score(swda_dev, found, protocol).overall.f1 > pointer.card.scores["dev/words"]["f1"]
 
 
 def test_alternatives_are_distinct_and_ranked(pointer):
