@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 
 WORKSPACE_VARIABLE = "DISFL_WORKSPACE"
 
@@ -21,22 +24,31 @@ def workspace_folder() -> Path:
 
 def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Write all of a file or none of it, so that an interruption leaves the old content."""
-
-    def write(file: Path) -> None:
-        with file.open("wb") as stream:
-            stream.writelines([data] if isinstance(data, bytes) else data)
-
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        write(path)
-        return
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        write(draft)
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            with path.open("wb") as stream:
+                stream.writelines([data] if isinstance(data, bytes) else data)
+            return
+        if isinstance(data, bytes):
+            draft.write_bytes(data)
+        else:
+            _gather(data, draft)
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _gather(parts: Iterable[bytes], path: Path) -> None:
+    """The parts may take hours to make, and a nameless file leaves nothing behind if the process is killed."""
+    with TemporaryFile(dir=path.parent) as gathered:
+        gathered.writelines(parts)
+        gathered.seek(0)
+        with path.open("wb") as stream:
+            copyfileobj(gathered, stream)

@@ -233,6 +233,10 @@ class Unit:
             return "the same filler cannot be marked twice"
         if not _nested([(start, end) for start, end, _ in self.fillers]):
             return "fillers cannot cross each other"
+        spans = [*((a, c) for a, _, c in self.repairs), *((a, b) for a, b, _ in self.fillers)]
+        edges = sorted(edge for start, end in spans for edge in ((start, 1), (end, -1)))
+        if max(accumulate(step for _, step in edges), default=0) > MAX_DEPTH:
+            return f"markup is nested past the limit of {MAX_DEPTH} levels"
         return None
 
 

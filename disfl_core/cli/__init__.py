@@ -37,7 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     options.argv = arguments
     try:
-        return options.run(options) or 0
+        status = options.run(options) or 0
+        sys.stdout.flush()
+        return status
     except DisflError as error:
         message = str(error)
     except BrokenPipeError:
@@ -46,6 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    except MemoryError:
+        message = "there is not enough memory for this; divide the input into smaller files"
     except KeyboardInterrupt:
         print("disfl: interrupted", file=sys.stderr)
         return 130

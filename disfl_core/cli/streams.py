@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, read_bytes
@@ -114,11 +113,7 @@ def refuse_overwriting(output: Path | Iterable[Path] | None, inputs: Iterable[st
 
 def write_output(parts: Iterable[bytes], output: Path | None) -> None:
     if output and str(output) != STANDARD_STREAM:
-        # The parts may take hours to make, and a nameless file leaves nothing behind if the process is killed.
-        with TemporaryFile() as gathered:
-            gathered.writelines(parts)
-            gathered.seek(0)
-            write_whole(output, gathered)
+        write_whole(output, parts)
     else:
         for part in parts:
             sys.stdout.buffer.write(part)

@@ -64,7 +64,7 @@ def read(data: bytes, file: str) -> list[Transcript]:
     interrupted: dict[str, int] = {}
     line_starts: list[int] = []
     place = 0
-    for utterance in utterances(text):
+    for utterance in utterances(text, file):
         unit = _unit(utterance, place)
         if utterance.fault:
             line_starts = line_starts or [0, *(end.end() for end in LINE_END.finditer(text))]
@@ -136,7 +136,7 @@ def _edits(transcript: Transcript, text: str) -> Iterator[tuple[int, int, str]]:
     # A model's labels only add to a transcriber's marks. A person's corrections may also take them away.
     predicted = {place for unit in transcript.units if unit.probability is not None for place in unit.places}
     place = 0
-    for utterance in utterances(text):
+    for utterance in utterances(text, transcript.name):
         places = range(place, place + len(utterance.words))
         place = places.stop
         if utterance.offset < 0:

@@ -6,9 +6,11 @@ CHAT libraries give the words that remain after retracing, and the retraced ones
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
-from disfl_core.transcript import FillerKind, Span
+from disfl_core.errors import DisflError
+from disfl_core.formats.decoding import LINE_END
+from disfl_core.transcript import MAX_DEPTH, FillerKind, Span
 
 _MAIN_TIER = re.compile(r"(?:(?<=[\r\n])|\A\ufeff?)\*([^\s:]+):([^\r\n]*(?:(?:\r\n?|\n)[\t ][^\r\n]*)*)")
 _TOKEN = re.compile(
@@ -31,7 +33,7 @@ _NOT_PRONOUNCED = re.compile(r"[()\x01\x02:^ˈˌ↑↓⇗↗→↘⇘∞≈≋�
 _UNINTELLIGIBLE = frozenset(("xxx", "yyy", "www", "xx", "yy"))
 _OLD_FILLERS = frozenset(("uh", "um", "uhm", "er", "erm", "eh", "ah", "hm", "mm"))
 _MARKERS: dict[str, FillerKind] = {"like": "D", "you_know": "D", "well": "D", "so": "D", "i_mean": "E"}
-_DEEPEST_GROUP = 100
+_MOST_WORDS_REPEATED = 1000
 
 
 @dataclass(slots=True)
@@ -94,7 +96,8 @@ def _spoken(token: str) -> Iterator[tuple[str, bool, FillerKind | None]]:
 
 
 class _UtteranceParser:
-    def __init__(self, speaker: str, offset: int) -> None:
+    def __init__(self, speaker: str, offset: int, file: str) -> None:
+        self.file = file
         self.utterance = Utterance(speaker, offset)
         self.open_groups: list[tuple[Span, int]] = []
         self.scope: int | None = None
@@ -114,10 +117,12 @@ class _UtteranceParser:
 
     def group(self, match: re.Match[str]) -> None:
         self.follows_word = False
-        if match[0] == "<" and len(self.open_groups) < _DEEPEST_GROUP:
+        if match[0] == "<":
+            if len(self.open_groups) == MAX_DEPTH:
+                self._refuse(match, f"<groups> are nested past the limit of {MAX_DEPTH} levels")
             self.open_groups.append((match.span(), len(self.utterance.words)))
             self.scope = None
-        elif match[0] == ">" and self.open_groups:
+        elif self.open_groups:
             opener, self.scope = self.open_groups.pop()
             self.angles = opener, match.span()
         else:
@@ -136,11 +141,16 @@ class _UtteranceParser:
         self.angles = ()
         said = [] if self.scope is None else words[self.scope :]
         if times := _TIMES_SAID.fullmatch(match[0]):
+            if len(said) * int(times[1]) > _MOST_WORDS_REPEATED:
+                self._refuse(match, f"{match[0]} repeats more than the limit of {_MOST_WORDS_REPEATED:,} words")
             copies = [Word(one.text, one.span, one.codes_end, one.group, True) for one in said] * (int(times[1]) - 1)
             words[len(words) - len(said) : len(words) - len(said)] = copies
             self.scope = None
         for word in said if self.follows_word and not self.utterance.terminator else ():
             word.codes_end = match.end()
+
+    def _refuse(self, match: re.Match[str], cause: str) -> NoReturn:
+        raise DisflError(f"{self.file}:{len(LINE_END.findall(match.string, 0, match.start())) + 1}: {cause}")
 
     def comma(self, match: re.Match[str]) -> None:
         self._punctuate(";" if match[0] == ";" else ",")
@@ -168,9 +178,9 @@ class _UtteranceParser:
         self.utterance.fault = f"{match[0]!r} has no partner"
 
 
-def utterances(text: str) -> Iterator[Utterance]:
+def utterances(text: str, file: str) -> Iterator[Utterance]:
     for tier in _MAIN_TIER.finditer(text):
-        parser = _UtteranceParser(tier[1], tier.start(1))
+        parser = _UtteranceParser(tier[1], tier.start(1), file)
         for match in _TOKEN.finditer(text, *tier.span(2)):
             getattr(parser, match.lastgroup or "stray")(match)
         if parser.open_groups:

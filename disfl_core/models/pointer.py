@@ -76,9 +76,7 @@ class Pointer(WordModel):
         indexes, forms = heard_forms(words)
         if not forms:
             return PointerTrace([], np.ones((1, 1)), [0])
-        chosen, attention, _ = (
-            tensor[0, 0].numpy() for tensor in self._readings(self.encode([forms]), self.beam)
-        )
+        chosen, attention, _ = (tensor[0, 0].numpy() for tensor in self._readings(self.encode([forms]), self.beam))
         chosen = chosen[: chosen.searchsorted(len(forms)) + 1]
         rows = np.full((len(chosen), len(forms) + 1), np.nan)
         for row, start, weights in zip(rows, [0, *chosen[:-1] + 1], attention, strict=False):

@@ -6,6 +6,8 @@ from tempfile import TemporaryDirectory
 
 import pycrfsuite
 
+from disfl_core.errors import DisflError
+
 
 def fitted(
     sequences: Iterable[tuple[Sequence[Sequence[str]], Sequence[str]]],
@@ -27,4 +29,9 @@ def fitted(
     with TemporaryDirectory() as folder:
         path = Path(folder, "model")
         trainer.train(str(path))
-        return path.read_bytes()
+        data = path.read_bytes()
+    # CRFsuite ignores a failed write, and then crashes on the file. A whole one ends with its last table.
+    last_table = data[int.from_bytes(data[44:48], "little") :]
+    if not last_table.startswith(b"AFRF" + len(last_table).to_bytes(4, "little")):
+        raise DisflError(f"{path.parents[1]}: there is no room there for the CRF's temporary file")
+    return data

@@ -78,7 +78,7 @@ class PointerRecipe(GradientRecipe[WordExample]):
         save_weights(self.network, folder)
         self.model.vocabulary.save(folder)
         self.model.tagger.save(folder)
-        self.model.tokenizer.save(str(folder / pointer.TOKENIZER_FILE), pretty=False)
+        (folder / pointer.TOKENIZER_FILE).write_text(self.model.tokenizer.to_str(), encoding="utf-8")
 
 
 RECIPE = PointerRecipe

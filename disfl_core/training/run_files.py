@@ -27,7 +27,13 @@ def publish(output: Path, write: Callable[[Path], None]) -> None:
     for folder in (draft, retired):
         shutil.rmtree(folder, ignore_errors=True)
     draft.mkdir(parents=True)
-    write(draft)
+    try:
+        write(draft)
+    except BaseException as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(output)) from error
+        raise
     state_file(output).touch()
     if output.exists():
         output.rename(retired)

@@ -155,7 +155,7 @@ class TransformerRecipe(GradientRecipe[Passage]):
 
     def save(self, folder: Path) -> None:
         self.writer.write(self.network, folder / NETWORK_FILE)
-        self.model.encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+        (folder / TOKENIZER_FILE).write_text(self.model.encoder.tokenizer.to_str(), encoding="utf-8")
 
 
 RECIPE = TransformerRecipe

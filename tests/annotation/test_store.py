@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -12,7 +13,7 @@ from workspace_steps import CALL, OWNER, add, entries, exported, halves, mark, r
 
 from disfl_core.annotation import schema
 from disfl_core.annotation.bookmarks import places_stopped_at, set_bookmark
-from disfl_core.annotation.database import Database
+from disfl_core.annotation.database import Database, Unavailable
 from disfl_core.annotation.documents import delete_documents, find_document, get_document
 from disfl_core.annotation.gold import with_corrections
 from disfl_core.annotation.history import history, open_conflicts, restore, roll_back
@@ -227,3 +228,19 @@ def test_deleted_words_are_gone_from_the_disk(embedded, workspace):
     assert any(b"painted" in file.read_bytes() for file in workspace.iterdir())
     delete_project(embedded, OWNER, get_document(embedded, OWNER, document).project.id)
     assert not any(b"painted" in file.read_bytes() for file in workspace.iterdir())
+
+
+def test_an_edit_to_a_database_that_went_away_is_stored_when_it_is_back(postgres_url):
+    with psycopg.connect(postgres_url, autocommit=True) as server:
+        server.execute("CREATE DATABASE fickle")
+        with closing(Database(f"{postgres_url.rpartition('/')[0]}/fickle")) as database:
+            document = add(database)
+            entry = entries(database, document)[0]
+            edit = Edit(document, SHARED, "mark repair", (entry,), (relabelled(entry, (1, 2, 3)),), client="tab", seq=1)
+            server.execute("ALTER DATABASE fickle ALLOW_CONNECTIONS false")
+            server.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'fickle'")
+            with pytest.raises(Unavailable, match="cannot use the workspace"):
+                save(database, OWNER, [edit])
+            server.execute("ALTER DATABASE fickle ALLOW_CONNECTIONS true")
+            assert save(database, OWNER, [edit])[0].status == "stored"
+            assert entries(database, document)[0].unit.repairs == ((1, 2, 3),)
