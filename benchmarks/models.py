@@ -1,14 +1,13 @@
 """Time the models through the command line, beside a BERT-base tagger in the same run."""
 
 import argparse
-import os
 import platform
-import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+
+from commands import run
 
 import disfl_core
 from disfl_core import models
@@ -16,23 +15,7 @@ from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.models.card import Card
 from disfl_core.models.windows import usable_cores
 
-DISFL = Path(sys.executable).with_name("disfl")
 BERT_BATCH, BERT_EVERY = 32, 10
-
-
-def run(*arguments: object, given: str = "") -> tuple[float, float]:
-    """The seconds and the peak memory in GB of one whole command."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [DISFL, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    assert process.stdin
-    with process.stdin:
-        process.stdin.write(given.encode())
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"disfl {arguments[0]} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def bert_words_per_second(lines: list[str]) -> float:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from disfl_core.annotation.agreement import Annotation
 from disfl_core.errors import DisflError
-from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.formats.label_origins import require_gold
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.words import plain_form
 
@@ -21,9 +21,7 @@ def lined_up(files: Mapping[str, Sequence[Transcript]]) -> dict[str, Annotation]
     """Documents are paired by name, or in order where no two people have a name in common."""
     for person, transcripts in files.items():
         for transcript in transcripts:
-            if not transcript.labelled or unreviewed_suggestions(transcript):
-                lack = "holds a model's unreviewed suggestions" if transcript.labelled else "has no disfluency labels"
-                raise DisflError(f"{person}: {transcript.name} {lack}")
+            require_gold(replace(transcript, name=f"{person}: {transcript.name}"), "compare")
         if len({transcript.name for transcript in transcripts}) < len(transcripts):
             raise DisflError(f"{person}: two documents have the same name, so it is unclear which to compare")
     in_order = len({len(transcripts) for transcripts in files.values()}) == 1

@@ -19,7 +19,15 @@ from disfl_core.analysis.exports import (
 )
 from disfl_core.analysis.report import report
 from disfl_core.analysis.tables import TABLES, Choices, notes_on, title_of
-from disfl_core.cli.streams import add_input_format, read_inputs, refuse_overwriting, warn, write_output
+from disfl_core.cli.streams import (
+    add_input_format,
+    add_reading_options,
+    read_inputs,
+    reading_options,
+    refuse_overwriting,
+    warn,
+    write_output,
+)
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
@@ -43,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--split", choices=SPLITS, help="only this standard Switchboard split")
     add("--protocol", choices=PROTOCOLS, default=DEFAULT_PROTOCOL, help="which words are given and scored")
     add_input_format(parser)
+    add_reading_options(parser)
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_const", const="json", dest="to", help="print the scores as JSON")
@@ -130,7 +139,7 @@ def run(options: Namespace) -> None:
     if to == "png" and not options.output and sys.stdout.isatty():
         raise DisflError("a PNG cannot be shown in a terminal; give -o PATH")
     refuse_overwriting(options.output, [*options.gold, *options.predictions])
-    gold = list(read_inputs(options.gold, options.split, options.input_format))
+    gold = list(read_inputs(options.gold, options.split, options.input_format, reading_options(options)))
     progress = _ProgressBars()
     try:
         analysis = evaluate(gold, options.model, options.predictions, options.split, options.protocol, progress)

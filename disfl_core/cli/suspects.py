@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from disfl_core import models
-from disfl_core.cli.streams import read_inputs, refuse_overwriting, write_output
+from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options, refuse_overwriting, write_output
 from disfl_core.errors import DisflError
 from disfl_core.formats.jsonl import unit_record
 from disfl_core.formats.markup_writer import unit_markup
@@ -14,6 +14,7 @@ from disfl_core.formats.markup_writer import unit_markup
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="GOLD", help="annotated files or folders")
+    add_reading_options(parser)
     parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.DEFAULT_MODEL}")
     parser.add_argument(
         "--to", choices=("text", "jsonl"), default="text", help="text lists only the units with a reason for doubt"
@@ -25,7 +26,7 @@ def run(options: Namespace) -> None:
     from disfl_core.annotation.suspects import rank_suspects
 
     refuse_overwriting(options.output, options.inputs)
-    gold = list(read_inputs(options.inputs))
+    gold = list(read_inputs(options.inputs, options=reading_options(options)))
     if unlabelled := next((transcript for transcript in gold if not transcript.labelled), None):
         raise DisflError(f"{unlabelled.name}: it has no labels to doubt; use disfl detect to label it")
     lines = []

@@ -6,11 +6,12 @@ import shlex
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from disfl_core import models
-from disfl_core.cli.streams import read_inputs, warn
+from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options, warn
 from disfl_core.errors import DisflError
 from disfl_core.models.card import Card
 from disfl_core.paths import WORKSPACE_VARIABLE
@@ -65,6 +66,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="any other setting"
     )
+    add_reading_options(parser)
     for name, meaning in _EXTRAS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="PATH", help=meaning)
 
@@ -129,9 +131,10 @@ def run(options: Namespace) -> None:
     old = None if options.no_compare else models.checkpoint_folder(options.against or options.start)
     known = Card.read(old).data.get("documents", ()) if old else ()
     uses_workspace = options.workspace or options.project or options.with_imported or not options.inputs
+    read = partial(read_inputs, options=reading_options(options))
     # Where a file is in the workspace too, the confirmed labels come first and so win.
-    gold = [*(_confirmed(options) if uses_workspace else ()), *read_inputs(options.inputs)]
-    dev, test = list(read_inputs(options.dev)), list(read_inputs(options.test))
+    gold = [*(_confirmed(options) if uses_workspace else ()), *read(options.inputs)]
+    dev, test = list(read(options.dev)), list(read(options.test))
     plan = make_plan(gold, dev, test, known, bool(old), options.hold_out, extras, options.seed)
     for part, transcripts in {"train": plan.data.train, "dev": plan.data.dev, "test": plan.test}.items():
         if transcripts:

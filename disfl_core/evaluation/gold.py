@@ -14,7 +14,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.labels import Labels
 from disfl_core.evaluation.protocols import Protocol
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.formats.label_origins import require_gold
 from disfl_core.formats.splits import is_unannotated
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.words import is_partial, whole_form
@@ -174,11 +174,5 @@ def _usable(transcripts: Sequence[Transcript]) -> list[Transcript]:
     if not usable:
         raise DisflError(f"{transcripts[0].name}: the sw13utt calls were never annotated, so they cannot serve as gold")
     for transcript in usable:
-        if not transcript.labelled:
-            raise DisflError(f"{transcript.name}: this has no disfluency labels, so it cannot serve as gold")
-        if suggested := unreviewed_suggestions(transcript):
-            raise DisflError(
-                f"{transcript.name}: it has a model's unreviewed suggestions in {counted(suggested, 'unit')}, so it "
-                "cannot serve as gold; export it with 'Confirmed only' or --gold-only"
-            )
+        require_gold(transcript, "score against")
     return usable

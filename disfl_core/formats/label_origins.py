@@ -3,6 +3,7 @@
 import re
 from dataclasses import astuple, dataclass
 
+from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import BOM, decode, newline_of
 from disfl_core.formats.marked_file import LINE_START, body_start
 from disfl_core.formats.markup_lexer import LABEL
@@ -46,3 +47,14 @@ def unreviewed_suggestions(transcript: Transcript) -> int:
         return 0
     line = _LINE.match(source.data[:_LONGEST_LINE].decode(source.encoding, "ignore").removeprefix(BOM))
     return int(line["suggested"].replace(",", "")) if line else 0
+
+
+def require_gold(transcript: Transcript, purpose: str) -> None:
+    """`purpose` completes "labels to"."""
+    if not transcript.labelled:
+        raise DisflError(f"{transcript.name}: it has no labels to {purpose}")
+    if number := unreviewed_suggestions(transcript):
+        raise DisflError(
+            f"{transcript.name}: it has a model's unreviewed suggestions in {number:,} of its units, which are no "
+            f"labels to {purpose}; export it with 'Confirmed only' or --gold-only"
+        )

@@ -8,7 +8,7 @@ from pathlib import Path
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.gold import counted
 from disfl_core.formats.corpus import named_apart
-from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.formats.label_origins import require_gold
 from disfl_core.formats.splits import call_number, split_of
 from disfl_core.training.data import FEWEST_REPAIRS, FEWEST_UNITS, TrainingData, training_data
 from disfl_core.transcript import Transcript
@@ -72,17 +72,6 @@ def each_once(transcripts: Sequence[Transcript]) -> list[Transcript]:
     return list(named_apart(copies.values()))
 
 
-def _check_labels(transcripts: Sequence[Transcript]) -> None:
-    for transcript in transcripts:
-        if not transcript.labelled:
-            raise DisflError(f"{transcript.name}: it has no labels to train on")
-        if number := unreviewed_suggestions(transcript):
-            raise DisflError(
-                f"{transcript.name}: {number:,} of its units are a model's unreviewed suggestions; "
-                "train on the workspace's confirmed labels, or export it with only those"
-            )
-
-
 def make_plan(
     gold: Sequence[Transcript],
     dev: Sequence[Transcript] = (),
@@ -97,7 +86,8 @@ def make_plan(
 
     `known_to_old` names the documents that the old model was trained on, which would be no fair test of it.
     """
-    _check_labels([*gold, *dev, *test])
+    for transcript in [*gold, *dev, *test]:
+        require_gold(transcript, "train on")
     if test and not size_of(test)["repairs"]:
         raise DisflError("the test data holds no repairs, so it could not tell two models apart")
     if not {*map(_speech, dev)}.isdisjoint(map(_speech, test)):

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 from disfl_core.errors import DisflError
+from disfl_core.formats.label_origins import require_gold
 from disfl_core.formats.splits import call_number, is_unannotated, split_of
 from disfl_core.transcript import Transcript, Unit
 
@@ -45,8 +46,8 @@ def training_data(
     seed: int = 1,
 ) -> TrainingData:
     """Switchboard's dev and test calls are never trained on. Without any dev data, some documents become it."""
-    if unlabelled := next((transcript for transcript in [*gold, *dev] if not transcript.labelled), None):
-        raise DisflError(f"{unlabelled.name}: it has no labels to train on")
+    for transcript in [*gold, *dev]:
+        require_gold(transcript, "train on")
     usable = [one for one in gold if not is_unannotated(one.name) and call_number(one.name) not in held_out_calls]
     dev = dev or [one for one in usable if split_of(one.name) == "dev"]
     steering = {(one.name, one.turns[:1]) for one in dev}

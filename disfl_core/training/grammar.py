@@ -44,9 +44,15 @@ class Grammar:
         start = len(words)
         if rule == "code":
             words += _code(random)
+            slots.append(Slot(start, len(words), rule))
         elif rule == "spelled":
             name = self.phrase(random.choice(["Name", "City", "Things"]), random)[-1]
             words += [letter.upper() for letter in name if letter.isalpha()]
+        elif rule.startswith("twice_"):
+            (word,) = self.phrase(rule.removeprefix("twice_"), random)
+            words += [word + "," * (word.islower() and random.random() < 0.7), word]
+        elif rule == "Foreign":
+            words.append("".join(random.choice(self.rules["syllable"]) for _ in range(2)).capitalize())
         elif rule == "ohcode":
             words += [random.choice([*_DIGITS[1:], "twelve"]), "oh", random.choice(_DIGITS[1:])]
         else:

@@ -94,7 +94,9 @@ def _retrace_start(words: Sequence[str], start: int, retraced: int) -> int:
     return start
 
 
-def corrected(words: Sequence[str], start: int, end: int, mistake: Sequence[str], random: Random) -> Unit:
+def corrected(
+    words: Sequence[str], start: int, end: int, mistake: Sequence[str], random: Random, phrased: float = 0.74
+) -> Unit:
     """The speaker says `mistake` for words[start:end], perhaps goes on a little, and then corrects it."""
     first = _retrace_start(words, start, random.choices([0, 1, 2, 3, 4], [36, 36, 17, 8, 3])[0])
     last = end
@@ -102,7 +104,7 @@ def corrected(words: Sequence[str], start: int, end: int, mistake: Sequence[str]
         last += last < len(words) and words[last - 1][-1].isalnum()
     reparandum = [*words[first:start], *mistake, *words[end:last]]
     # With no editing phrase, a correction must be told from a list by a pause or by the retraced words.
-    phrase = random.random() < 0.74
+    phrase = random.random() < phrased
     pause = random.random() < (0.25 if phrase else 0.6 if first < start else 1)
     return _with_repair(words, first, last, reparandum, _interregnum(random, phrase, pause), random)
 

@@ -19,8 +19,8 @@ from disfl_core.transcript import Unit
 from disfl_core.words import plain_form, split_punctuation
 
 # Sentences in each epoch.
-_INVENTED = {"everyday": 900, "lookalike": 1300, "meant": 1300, "dictation": 1100}
-_INVENTED_CORRECTIONS, _INVENTED_REPETITIONS = 3000, 700
+_INVENTED = {"everyday": 900, "lookalike": 1300, "meant": 1900, "dictation": 1100}
+_INVENTED_CORRECTIONS, _INVENTED_REPETITIONS, _CORRECTED_CODES = 3000, 700, 400
 _PROSE_CORRECTIONS, _PROSE_NEAR_REPEATS, _PROSE_OTHERS = 2200, 1500, 700
 _QUESTIONS, _FLUENT_QUESTIONS = 5800, 900
 _PROSE_LONGEST = 22
@@ -102,6 +102,15 @@ class WrittenText:
                 mistake = self.grammar.phrase(rule, random)
                 if list(map(plain_form, mistake)) != list(map(plain_form, words[start:end])):
                     yield Passage([corrected(words, start, end, mistake, random)], True, complete_labels=False)
+        for _ in range(_CORRECTED_CODES):
+            words, slots = self.grammar.sentence("dictation", random)
+            for start, end, _ in [slot for slot in slots if slot.rule == "code"][:1]:
+                wrong = random.randrange(start, end)
+                mistake = [*words[start:wrong], self.grammar.phrase("code", random)[0]]
+                # Only an editing phrase tells a corrected digit from one more digit.
+                if plain_form(mistake[-1]) != plain_form(words[wrong]):
+                    unit = corrected(words, start, wrong + 1, mistake, random, phrased=1)
+                    yield Passage([unit], True, complete_labels=False)
         for _ in range(_INVENTED_REPETITIONS):
             yield Passage([repeated(self.grammar.sentence("everyday", random)[0], random)], True, complete_labels=False)
         for unit in some(self.short, _PROSE_CORRECTIONS * 2 // 3) + some(

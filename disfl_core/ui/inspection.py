@@ -1,5 +1,6 @@
 """Inspect's panels. Each asks the model for a capability, and draws one unit, or a window of a long one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from disfl_core.charts.heatmaps import attention_heatmap, cosine_heatmap, pointe
 from disfl_core.charts.word_axes import AxisWord
 from disfl_core.charts.word_bars import word_bars
 from disfl_core.drawing import unit_html
-from disfl_core.models.base import Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
+from disfl_core.models.base import Model, Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
 from disfl_core.models.influence import leave_one_out
 from disfl_core.transcript import Unit
 from disfl_core.ui import state
@@ -39,18 +40,13 @@ def _draw(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"scale": 3}})
 
 
-def _able(capability: type, preferred: str) -> str | None:
-    """The chosen model if it has the capability, or else the first other one that does."""
-    return next(
-        (name for name in [preferred, *state.model_names()] if isinstance(state.load_model(name), capability)), None
-    )
+def _candidates(preferred: str) -> Iterator[tuple[str, Model]]:
+    """The chosen model first. Where it cannot show something, a bundled one can."""
+    return ((name, state.load_model(name)) for name in [preferred, *state.model_names()])
 
 
 def embedding_panel(subject: Subject) -> None:
-    name = _able(ShowsEmbeddings, subject.model_name)
-    model = state.load_model(name) if name else None
-    if not isinstance(model, ShowsEmbeddings):
-        return
+    name, model = next((name, one) for name, one in _candidates(subject.model_name) if isinstance(one, ShowsEmbeddings))
     st.subheader("Word similarity", anchor=False)
     st.caption(
         f"Cosines between the embeddings of **{literal(name)}**. A repair that copies its reparandum shows as a strong "
@@ -65,10 +61,7 @@ def embedding_panel(subject: Subject) -> None:
 
 
 def pointer_panel(subject: Subject) -> None:
-    name = _able(ShowsPointer, subject.model_name)
-    model = state.load_model(name) if name else None
-    if not isinstance(model, ShowsPointer):
-        return
+    name, model = next((name, one) for name, one in _candidates(subject.model_name) if isinstance(one, ShowsPointer))
     st.subheader("Pointer attention", anchor=False)
     st.caption(
         f"At each step **{literal(name)}** points at the next word to keep, within the shaded window ahead of it. "

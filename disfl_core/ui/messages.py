@@ -8,12 +8,15 @@ import streamlit as st
 from disfl_core.errors import Problem
 
 _ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, emoji and arrows are found after the escapes are gone, so an empty span has to stand in their way.
+_STREAMLIT_REWRITES = re.compile(r"(?=@|://)|(?<=:)(?=[\w+/-]+:)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
 _SHOWN_PROBLEMS = 200
 
 
 def literal(text: object) -> str:
     """Markdown that shows exactly this text."""
-    return _ASCII_PUNCTUATION.sub(r"\\\g<0>", str(text))
+    parts = _STREAMLIT_REWRITES.split(str(text))
+    return ":gray[]".join(_ASCII_PUNCTUATION.sub(r"\\\g<0>", part) for part in parts)
 
 
 def show_error(error: object) -> None:

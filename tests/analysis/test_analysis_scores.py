@@ -197,8 +197,8 @@ def test_what_cannot_be_gold_is_left_out_aloud_or_refused():
     suggested = b"LABEL ORIGINS:\t0 confirmed, 2 suggested by a model\n\n" + b"=" * 20 + b"\n\nA.1: so /"
     for transcripts, cause in [
         ([never_marked], "never annotated"),
-        (read_bytes(b"the the end", "plain.txt"), "plain: this has no disfluency labels"),
-        (read_bytes(suggested, "draft.dff"), "unreviewed suggestions in 2 units"),
+        (read_bytes(b"the the end", "plain.txt"), "plain: it has no labels to score against"),
+        (read_bytes(suggested, "draft.dff"), "unreviewed suggestions in 2 of its units"),
         (read_bytes(b"A.1: [ a b /", "broken.dff"), "no well-formed unit"),
     ]:
         with pytest.raises(DisflError, match=cause):

@@ -87,7 +87,7 @@ def test_folders_are_paired_by_document_name(compare):
 
 def test_files_that_cannot_be_compared_are_refused(compare):
     assert "does not have the words of" in compare(("a.dff", CALL), ("b.dff", b"A.1:  Quite another talk. /"))
-    assert "has no disfluency labels" in compare(("a.dff", CALL), ("b.txt", b"plain words"))
+    assert "has no labels to compare" in compare(("a.dff", CALL), ("b.txt", b"plain words"))
     assert "two or more" in compare(("a.dff", CALL))
 
 
