@@ -1,12 +1,15 @@
 """Bytes to text."""
 
 import codecs
+import logging
 import re
 
 from disfl_core.errors import DisflError
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n?|\n")
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of what `decode` then refuses
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
@@ -15,12 +18,13 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
-    if "\0" in text or decoded.contains_replacement_characters:
+    encoding = codecs.lookup(decoded.original_encoding or "utf-8").name
+    mark = BOM if len(decoded.markup) < len(data) else ""
+    if "\0" in text or decoded.contains_replacement_characters or (mark and not encoding.startswith("utf")):
         raise DisflError(f"{name}: this is not a text file (it holds binary data)")
     if not text.strip():
         raise DisflError(f"{name}: the input is empty")
-    mark = BOM if len(decoded.markup) < len(data) else ""
-    return mark + text, codecs.lookup(decoded.original_encoding or "utf-8").name
+    return mark + text, encoding
 
 
 def decode_lines(data: bytes, name: str) -> tuple[list[str], str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from disfl_core.errors import DisflError
 from disfl_core.formats.markup_parser import Markup
 from disfl_core.formats.markup_writer import rewrite
 from disfl_core.transcript import Source, Transcript
@@ -21,10 +20,7 @@ def body_start(text: str, first_turn: re.Pattern[str]) -> int:
 
 
 def to_transcript(markup: Markup, name: str, source: Source) -> Transcript:
-    units = markup.units
-    if not units:
-        raise DisflError(f"{markup.file}: there are no words in it")
-    return Transcript(name, markup.turns, units, source=source, problems=tuple(markup.problems))
+    return Transcript(name, markup.turns, markup.units, source=source, problems=tuple(markup.problems))
 
 
 def edited_text(transcript: Transcript, source: Source, parse: Callable[[str, str], Markup]) -> str:

@@ -46,13 +46,20 @@ _NEEDS_ESCAPE = re.compile(
     re.VERBOSE,
 )
 _ESCAPE = re.compile(_ESCAPED)
+_LOOKS_LIKE_A_LABEL = re.compile(rf"(?<![^\r\n])[ \t]*+(?!{_MID_LINE_LABEL}){LABEL}")
 
 
 def escape(word: str) -> str:
     """Put a backslash before each character that would be read as markup."""
     escaped = _NEEDS_ESCAPE.sub(r"\\\g<0>", word)
+    escaped = escape_labels(escaped) if ":" in word else escaped
     # Bare punctuation would be read as belonging to the word before it.
     return escaped if escaped.strip(PUNCTUATION) else "\\" + escaped
+
+
+def escape_labels(text: str) -> str:
+    """A word such as ``A:`` would be read as a turn's label if it came to stand at the start of a line."""
+    return _LOOKS_LIKE_A_LABEL.sub(lambda match: match[0][:-1] + "\\:", text)
 
 
 def unescape(token: str) -> str:

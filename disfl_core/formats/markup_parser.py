@@ -97,7 +97,9 @@ class Markup:
     def _lex(self, stretch: Stretch) -> None:
         speaker = stretch.speaker
         track = self.tracks[speaker]
-        turn_start = self._turns.pop()[1] if stretch.continues_turn else len(track.words)
+        # A label in mid-line may have begun another speaker's turn meanwhile.
+        continues = stretch.continues_turn and self._turns[-1][0] == speaker
+        turn_start = self._turns.pop()[1] if continues else len(track.words)
         position = stretch.start
         while match := TOKEN.match(self.text, position, stretch.end):
             kind = cast(str, match.lastgroup)

@@ -84,7 +84,10 @@ def _track_edits(track: Track, units: list[Unit]) -> Iterator[_Edit]:
             wanted[slot] += before[indexes[0]]
             wanted[slot + 1] += after[indexes[-1]]
             old_words.discard(slot)
-            if [unit.words[index] for index in indexes] != [track.words[slot]]:
+            old = track.words[slot]
+            # Once the marks beside it are gone, "<a" could open a noise, and "B:" a turn.
+            is_exposed = ("<" in old or ":" in old) and escape(old) != old
+            if is_exposed or [unit.words[index] for index in indexes] != [old]:
                 pieces = [piece for i in indexes for piece in (*before[i], escape(unit.words[i]), *after[i])]
                 inside = pieces[len(before[indexes[0]]) : len(pieces) - len(after[indexes[-1]])]
                 yield from _word_edits(track, slot, " ".join(inside))
@@ -151,7 +154,7 @@ def _apply(text: str, edits: list[_Edit]) -> str:
             last = piece[-1]
 
     for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        emit(text[position:start])
+        emit(text[position:start].rstrip("<"))  # it opens an unclosed comment, and would become a word
         emit(replacement)
         position = max(position, end)
         if not replacement and last == " ":

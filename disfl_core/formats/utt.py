@@ -7,6 +7,7 @@ from pathlib import PurePath
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import decode
 from disfl_core.formats.marked_file import LINE_START, body_start, edited_text, encode, to_transcript
+from disfl_core.formats.markup_lexer import escape_labels
 from disfl_core.formats.markup_parser import Markup, Stretch
 from disfl_core.transcript import Source, Transcript
 
@@ -47,7 +48,6 @@ def as_dff_text(text: str) -> str:
     pieces = [text[: body_start(text, _LINE)]]
     for head, stretch in _lines(text):
         gap = newline * 2 if pieces[-1].strip("\ufeff") else ""
-        # The indent keeps a continuation line from being taken for the start of anything else.
         pieces.append(f"{newline} " if stretch.continues_turn else f"{gap}{head['label']}:  ")
-        pieces.append(text[stretch.start : stretch.end].strip() or " ")
+        pieces.append(escape_labels(text[stretch.start : stretch.end].strip()) or " ")
     return "".join(pieces) + newline

@@ -102,13 +102,10 @@ class BundledTransformer(Transformer):
     @cached_property
     def _piece_vectors(self) -> np.ndarray:
         """Read from the file, so that showing them does not wait for torch."""
-        import onnx
+        from disfl_core.models.transformer_weights import read_weights
 
-        stored = {item.name: item for item in onnx.load(self.folder / NETWORK_FILE).graph.initializer}
-        weight, scales = (
-            onnx.numpy_helper.to_array(stored[f"piece_embedding.{part}"]) for part in ("weight", "scales")
-        )
-        return weight * scales[:, None]
+        name = "piece_embedding.weight"
+        return read_weights(self.folder / NETWORK_FILE, [name])[name]
 
     def layer_trace(self, words: tuple[str, ...]) -> LayerTrace:
         """For the first window of words. A word's vector is its first piece's, and attention to it is to any piece."""

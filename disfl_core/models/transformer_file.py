@@ -19,6 +19,7 @@ from torch.onnx.ops import symbolic
 
 from disfl_core.models.transformer_input import WORD_FEATURES, TransformerInput
 from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer_weights import read_weights
 
 # Processors without VNNI add pairs of byte products in 16 bits, which weights beyond 64 would overflow.
 _LARGEST_WEIGHT, _LARGEST_BYTE = 64, 127
@@ -114,13 +115,8 @@ def _traced(network: TransformerNetwork) -> onnx.ModelProto:
 
 
 def read_network(path: Path, settings: TransformerSettings) -> TransformerNetwork:
-    stored = {item.name: torch.tensor(numpy_helper.to_array(item)) for item in onnx.load(path).graph.initializer}
     with torch.device("meta"):
         network = TransformerNetwork(settings)
-    weights = {name: stored[name] for name in network.state_dict()}
-    for name, weight in weights.items():
-        if weight.dtype == torch.int8:
-            rows = weight.T.contiguous() if name.startswith("layers.") else weight
-            weights[name] = rows * stored[name.removesuffix("weight") + "scales"][:, None]
-    network.load_state_dict(weights, assign=True)
+    weights = read_weights(path, network.state_dict())
+    network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
     return network.eval()

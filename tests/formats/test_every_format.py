@@ -64,8 +64,9 @@ def read_or_refuse(file, data):
         assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
         labelled = with_repeats(transcript)
         assert write_bytes([labelled], own_format(transcript) or "jsonl") is not None
-        again = read_bytes(write_bytes([labelled], "dff"), "a.dff")
-        assert Counter(edited_words(again)) == Counter(edited_words([labelled]))
+        if transcript.source.encoding.startswith("utf"):  # any other was a guess, and may be guessed anew
+            again = read_bytes(write_bytes([labelled], "dff"), "a.dff")
+            assert Counter(edited_words(again)) == Counter(edited_words([labelled]))
 
 
 def edited_words(transcripts):
@@ -92,6 +93,22 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
         inserted = data.draw(st.sampled_from(["", "\n", '"', "<", ">", "[", "]", ",", "-", "0", " ", "null", "\t"]))
         content = content[:start] + inserted + content[start + data.draw(st.integers(0, 12)) :]
     read_or_refuse(file, content.encode())
+
+
+@pytest.mark.parametrize(
+    ("file", "data"),
+    [
+        pytest.param("a.utt", b"sd A.1 utt1: so B.2: no\nsd A.1 utt2: yes", id="a turn goes on after a stray label"),
+        pytest.param("a.dff", b"A.1: x<y ] and y>z", id="a noise appears when a mark goes"),
+        pytest.param("a.dff", b"A.1: so <<[ hm + hm ] x", id="an unclosed comment beside a mark"),
+        pytest.param("a.dff", b"A.1: the\n{D B: } option", id="a label appears when a mark goes"),
+        pytest.param("a.utt", b"sd A.1 utt1: plan\nsd A.1 utt2: B: rest", id="a label appears when a tag goes"),
+        pytest.param("a.utt", b"B.2 utt1: hm\n\nA.1:", id="a call without words follows"),
+        pytest.param("a.dff", b"\xfe\xff[\xff\xfe", id="a byte-order mark that does not fit"),
+    ],
+)
+def test_what_fuzzing_found(file, data):
+    read_or_refuse(file, data)
 
 
 @pytest.mark.parametrize("file", ["a.txt", "a.csv", "a.vtt", "a.srt", "a.json", "a.cha", "a.TextGrid", "a.eaf"])

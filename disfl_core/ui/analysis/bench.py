@@ -26,7 +26,7 @@ from disfl_core.ui.workspace import corrected_gold
 _UNITS_KEPT = 100_000
 _BENCHES_KEPT = 8
 _SYSTEMS_KEPT = 16
-_QUIET_SECONDS, _REDRAW_SECONDS = 0.4, 0.15
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.15, 0.15
 
 
 @contextmanager
