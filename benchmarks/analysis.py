@@ -8,7 +8,6 @@ import argparse
 import os
 import random
 import resource
-import shutil
 import statistics
 import sys
 import tempfile
@@ -17,7 +16,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from browser import RunningApp, new_page
+from playwright.sync_api import Page
 
 import disfl_core
 from disfl_core import models
@@ -33,9 +33,6 @@ from disfl_core.formats.splits import is_unannotated, split_of
 from disfl_core.models.card import Card
 from disfl_core.sample import read_sample
 from disfl_core.transcript import Transcript
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from running_app import RunningApp
 
 WORDS = PROTOCOLS["words"]
 WITH_CHECKPOINTS = (
@@ -85,10 +82,7 @@ def until_listed(page: Page, action: Callable[[], object]) -> float:
 
 
 def time_page(url: str, swda: Path) -> None:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1360, "height": 1100})
-        page.set_default_timeout(20_000)
+    with new_page() as page:
         page.goto(f"{url}/error_analysis")
         page.wait_for_selector(".aligned")
         page.get_by_role("button", name="Gold files").click()

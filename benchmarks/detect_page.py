@@ -1,16 +1,11 @@
 """Time the Detect and Inspect pages in a browser."""
 
-import shutil
-import sys
 import time
-from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Page, sync_playwright
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from running_app import RunningApp
+from browser import RunningApp, new_page
+from playwright.sync_api import Page
 
 PLACES = "harbour station museum bakery library chapel market garage theatre".split()
 
@@ -33,8 +28,7 @@ def answer_time(page: Page, label: str, shown: str) -> float:
     return median(times)
 
 
-with TemporaryDirectory() as workspace, sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
+with TemporaryDirectory() as workspace, new_page() as page:
     started = time.perf_counter()
     with RunningApp(workspace) as app:
         page.goto(app.url)

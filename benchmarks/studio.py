@@ -3,18 +3,20 @@
 import argparse
 import json
 import os
-import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
 
 import httpx
-from playwright.sync_api import sync_playwright
+from browser import RunningApp, new_page
+from playwright.sync_api import Page
 
 from disfl_core.annotation.database import Database
 from disfl_core.annotation.documents import add_documents, get_document
@@ -28,14 +30,13 @@ from disfl_core.formats.corpus import read_file
 from disfl_core.transcript import Transcript
 from disfl_core.ui.studio.tokens import issue_token
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "annotation"))
 from postgres_server import running_postgres
-from running_app import RunningApp
 
 PERSON = Person("benchmark")
 LONG_UNIT = "A.1:  " + "[ the red, + the blue ] one " * 20 + "/\n\nB.2:  " + "[ I + I ] see what you mean. / " * 300
 KEYS = ["f", "ArrowRight", ".", ",", "d", "z", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight"] * 15
+RERUNS = 2000
 ANNOTATORS, EDITS_EACH, EDITS_A_SECOND = 10, 40, 4
 
 # A key's cost is its handler plus the style, layout and paint of the next frame, without the idle wait for that frame.
@@ -67,6 +68,16 @@ def add(database: Database, transcripts: Iterator[Transcript] | list[Transcript]
     return add_documents(database, PERSON, default_project(database, PERSON).id, ((one, None) for one in transcripts))
 
 
+def memory_over_reruns(page: Page, server: int) -> Iterator[float]:
+    """An edit alone causes no rerun, so each is followed by a click that does."""
+    status = page.locator(".editor .status")
+    for rerun, key in zip(range(1, RERUNS + 1), cycle(KEYS)):
+        status.evaluate(TIME_A_KEY, key)
+        page.get_by_role("button", name="Add files" if rerun % 2 else "Close", exact=True).dispatch_event("click")
+        if rerun % (RERUNS // 8) == 0:
+            yield int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server)])) / 1000
+
+
 def editor(corpora: Path, folder: Path) -> None:
     (folder / "annotator.json").write_text(json.dumps({"name": PERSON.name}))
     with closing(Database(folder / "workspace.sqlite")) as database:
@@ -74,12 +85,13 @@ def editor(corpora: Path, folder: Path) -> None:
         calls = add(database, (one for file in sorted(corpora.glob("swda/*/sw_*.utt")) for one in read_file(file)))
         print(f"Read and imported {len(calls):,} calls in {time.perf_counter() - start:.0f} s")
         [document] = add(database, read_bytes(LONG_UNIT.encode(), "long.dff"))
-    with RunningApp(folder) as app, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
+    with RunningApp(folder) as app, new_page() as page:
         with page.expect_response("**/studio/doubts", timeout=120_000):
             page.goto(f"{app.url}/annotate?document={document}")
         status = page.locator(".editor .status")
         painted, stored = zip(*(status.evaluate(TIME_A_KEY, key) for key in KEYS), strict=True)
+        sizes = [f"{size:.0f}" for size in memory_over_reruns(page, app.process.pid)]
+    print(f"The server's MB after each {RERUNS // len(sizes)} of {RERUNS:,} edits and reruns: {', '.join(sizes)}")
     show("Key to paint, 100 words and 20 repairs", list(painted), 16)
     show("Key to stored, on SQLite", [one for one in stored if one is not None], 150)
 

@@ -47,10 +47,10 @@ def section(found: Description, name: str, chart: alt.Chart, note: str, shown: p
     right.dataframe(
         frame, hide_index=True, column_config=columns, row_height=30, height=min(HEIGHT, 38 + 30 * len(frame))
     )
-    words, button = right.columns([7, 1])
-    words.caption(note)
+    beneath = right.container(horizontal=True)
+    beneath.caption(note, width="stretch")
     content = partial(found.csv, name)
-    button.download_button("CSV", content, f"{name}.csv", "text/csv", on_click="ignore", width="stretch")
+    beneath.download_button("CSV", content, f"{name}.csv", "text/csv", on_click="ignore")
 
 
 def types_tab(found: Description) -> None:
@@ -123,7 +123,8 @@ with st.container(width=280):
 with st.container():
     found, warnings = described(corpus, model)
     split = f", {corpus.split} split" if corpus.split else ""
-    about = [f"Labels: {found.labels}.", "Words are counted without punctuation and partial words.", *found.notes]
+    about = [f"Labels: {found.labels}."] * (not corpus.is_sample)
+    about += ["Words are counted without punctuation and partial words.", *found.notes]
     st.caption(f"**{literal(corpus.title)}{split}.** {literal(' '.join(about))}")
     for warning in warnings:
         st.warning(literal(warning))

@@ -32,7 +32,8 @@ if not documents:
 with st.container(horizontal=True):
     document = documents[st.selectbox("Document", documents, format_func=lambda key: documents[key].name)]
     layers = [SHARED, *document.assignees] if project.may_see_others else [project.viewer.name]
-    own = layers.index(document.own_layer or layers[0])
+    changed = (name for name in layers if history(database, document, name))
+    own = layers.index(document.own_layer or next(changed, layers[0]))
     layer = st.selectbox("Labels", layers, own, format_func=lambda name: f"By {name}" if name else "Final")
 changes = history(database, document, layer)
 if not changes:

@@ -30,6 +30,11 @@ PAGES = {
 _LAYOUT = """<style>
 .stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
 div:has(> .st-key-outbox), .st-key-outbox { display: none; }
+/* In half a laptop's screen, a chart or a row of choices needs the whole width. */
+@media (max-width: 900px) {
+  .stColumn:has(.stPlotlyChart, .stVegaLiteChart, .stButtonGroup, .stFileUploader) { min-width: 100%; }
+  .stHorizontalBlock:has(> .stColumn) { row-gap: 1rem; }
+}
 </style>"""
 
 

@@ -1,0 +1,53 @@
+"""Time clicks all over a warm app that has all of SwDA open: each until its result, or until a progress bar."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from browser import RunningApp, menu, new_page, open_path, settle, waited
+from playwright.sync_api import Locator, Page
+
+TARGET_SECONDS = 0.3
+
+
+def tabs(page: Page, title: str) -> Iterator[tuple[str, Locator]]:
+    for tab in page.get_by_role("tab").all()[1:]:
+        yield f"{title}: {tab.inner_text()}", tab
+
+
+def clicks(page: Page) -> Iterator[tuple[str, Locator]]:
+    yield "Error analysis", menu(page, "Error analysis")
+    yield from tabs(page, "Error analysis")
+    yield "Corpus", menu(page, "Corpus")
+    yield from tabs(page, "Corpus")
+    yield from ((title, menu(page, title)) for title in ("Annotate", "Models", "Train"))
+    yield "Train: Annotated files", page.get_by_text("Annotated files")
+    yield from ((title, menu(page, title)) for title in ("Inspect", "Detect"))
+    yield "Detect: Only sentences with a repair", page.get_by_text("Only sentences with a repair")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds swda")
+    swda = parser.parse_args().corpora.resolve() / "swda"
+    with TemporaryDirectory() as workspace, RunningApp(workspace) as app, new_page() as page:
+        Path(workspace, "annotator.json").write_text(json.dumps({"name": "benchmark"}))
+        page.goto(app.url)
+        page.wait_for_function("document.querySelectorAll('.clean').length == 3")
+        settle(page)
+        page.get_by_text("Open files").click()
+        open_path(page, swda)
+        if (everything := page.get_by_text("all (1,")).get_attribute("aria-checked") != "true":
+            waited(everything)
+        first = {name: waited(target) for name, target in clicks(page)}
+        print(f"{'seconds to a bar, and to the end':<40}{'first time':>14}{'again':>14}")
+        for name, target in clicks(page):
+            sign, end = waited(target)
+            missed = "  MISSED" * (sign > TARGET_SECONDS)
+            print(f"{name:<40}{first[name][0]:7.2f}{first[name][1]:7.2f}{sign:7.2f}{end:7.2f}{missed}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
