@@ -20,7 +20,8 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
     text = decoded.unicode_markup or ""
     encoding = codecs.lookup(decoded.original_encoding or "utf-8").name
     mark = BOM if len(decoded.markup) < len(data) else ""
-    if "\0" in text or decoded.contains_replacement_characters or (mark and not encoding.startswith("utf")):
+    is_mark_wrong = mark and (mark + text).encode(encoding, "replace") != data
+    if "\0" in text or decoded.contains_replacement_characters or is_mark_wrong:
         raise DisflError(f"{name}: this is not a text file (it holds binary data)")
     if not text.strip():
         raise DisflError(f"{name}: the input is empty")

@@ -14,7 +14,8 @@ from disfl_core.models.transformer_output import EDITED, ENDING, FILLER, INTERRU
 DISTANCES = 16
 _POINTER_SIZE = 64
 _NEVER = -1e4
-_SURE_OF_REPAIRS, _SURE_OF_TAGS = 4.0, 1.0  # in log odds
+# The log odds that count as sure, for each share of the layers that an exit would skip.
+_SURE_OF_REPAIRS, _SURE_OF_TAGS = 4.5, 1.0
 _PRACTICE_SHARE = 0.25
 
 
@@ -101,15 +102,16 @@ class Heads(nn.Module):
         return torch.cat([self.word_head(words), self.start_head(words, lengths), self.end_head(words, lengths)], -1)
 
 
-def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor) -> Tensor:
+def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
     """For each text, how far its least sure decision is from being sure enough: above 0, it is doubtful."""
 
     def lead(scores: Tensor) -> Tensor:
         best = scores.topk(2).values
         return best[..., 0] - best[..., 1]
 
-    repairs = _SURE_OF_REPAIRS - torch.minimum(logits[..., EDITED].abs(), logits[..., INTERRUPTION].abs())
-    tags = _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), lead(logits[..., ENDING]) - _NEVER * ~finds_units)
+    repairs = skipped * _SURE_OF_REPAIRS - torch.minimum(logits[..., EDITED].abs(), logits[..., INTERRUPTION].abs())
+    endings = lead(logits[..., ENDING]) - _NEVER * ~finds_units
+    tags = skipped * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
     return (torch.maximum(repairs, tags) + _NEVER * (first_piece == 0)).amax(1)
 
 
@@ -165,7 +167,7 @@ class TransformerNetwork(Heads):
                 continue
             logits = cast(Heads, self.exits[str(depth)]).logits(x, first_piece)
             yield texts, logits
-            doubt = _doubt(logits, first_piece, finds_units)
+            doubt = _doubt(logits, first_piece, finds_units, 1 - depth / len(self.layers))
             if self.training:
                 # Only the first exit is taken, or the deep layers would learn from a few odd texts alone.
                 doubt = doubt.masked_fill(torch.randperm(len(doubt), device=doubt.device) < practice * len(doubt), 1)

@@ -10,7 +10,8 @@ from marked import transcript
 import disfl_core
 from disfl_core.errors import DisflError
 from disfl_core.models.transformer_input import InputEncoder
-from disfl_core.models.transformer_network import TransformerSettings
+from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer_output import END, FILLER
 from disfl_core.training.data import training_data
 from disfl_core.training.disfl_qa import read_pairs
 from disfl_core.training.grammar import Grammar
@@ -101,6 +102,20 @@ def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
     torch.testing.assert_close(
         network.eval().encode(*inputs[:4])[0][-1], original(inputs[0]).last_hidden_state, atol=1e-4, rtol=1e-4
     )
+
+
+@pytest.mark.parametrize("sure", [[], [1], [0, 1, 2]])
+def test_only_a_text_that_is_sure_leaves_at_an_exit(sure):
+    sizes = {"piece_count": 30522, "positions": 20, "size": 16, "heads": 2, "inner_size": 8}
+    network = TransformerNetwork(TransformerSettings(layers=2, exits=[1], **sizes)).eval()
+    given = InputEncoder(disfl_core.load().encoder.tokenizer)([["we", "we"], ["a", "b", "c"], ["so"]], [True] * 3)
+    inputs = list(map(torch.from_numpy, given))
+    early = torch.zeros(3, 3, END.stop)
+    early[sure, :, : FILLER.start + 1] = 9.0
+    network.exits["1"].logits = lambda *_: early
+    expected = network.logits(network.encode(*inputs[:4])[0][-1], inputs[4])
+    expected[sure] = early[sure]
+    torch.testing.assert_close(network(*inputs), expected)
 
 
 def test_switchboard_dev_test_and_unannotated_calls_are_never_trained_on():

@@ -12,8 +12,10 @@ import disfl_core
 from disfl_core.cleaning import clean_text
 from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.formats.text import from_text
 from disfl_core.models import transformer_output as output
 from disfl_core.models.transformer import Transformer
+from disfl_core.sample import read_sample
 from disfl_core.transcript import Unit
 
 
@@ -62,6 +64,19 @@ def test_it_finds_units_without_punctuation_and_lends_them_to_other_models(trans
             "we drove to the coast last week",
             "the weather was awful",
         ]
+
+
+def test_a_passage_of_several_stretches_has_no_seam(transformer):
+    sentence = "We drove to the, the coast in May."
+    given, reported = from_text(" ".join([sentence] * 1200)), []
+    (found,) = transformer.label_each([given], reported.append)
+    assert {(unit.text, unit.repairs) for unit in found.units} == {(sentence, ((3, 4, 5),))}
+    assert len(reported) == 3 and reported[-1] == found.word_count == 9600
+
+
+def test_a_unit_gets_the_same_result_to_the_last_bit_in_any_batch(transformer):
+    units = [unit for talk in read_sample()[:3] for unit in talk.units]
+    assert transformer.annotate(units) == [transformer.annotate([unit])[0] for unit in units]
 
 
 def test_it_runs_without_torch_or_transformers():
