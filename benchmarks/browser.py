@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from running_app import RunningApp
 
 _PATIENCE_MS = 900_000
-_WATCH = """() => { window.waited = new Promise((resolve) => {
+_WATCH = """() => { window.waited = new Promise((resolve, reject) => {
     const app = document.querySelector("[data-test-script-state]");
     let began, sign, hasRun = false;
     for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => (began ??= performance.now()), true);
@@ -22,6 +22,7 @@ _WATCH = """() => { window.waited = new Promise((resolve) => {
         if (document.querySelector("[data-testid=stProgress], [data-testid=stSpinner]")) sign ??= seconds;
         if (hasRun && isIdle) resolve([sign ?? seconds, seconds]), watcher.disconnect();
     });
+    setTimeout(() => hasRun || reject(new Error("nothing was rerun")), 20000);
     watcher.observe(app, { attributes: true, childList: true, subtree: true });
 }) }"""
 

@@ -13,7 +13,8 @@ TARGET_SECONDS = 0.3
 
 
 def tabs(page: Page, title: str) -> Iterator[tuple[str, Locator]]:
-    for tab in page.get_by_role("tab").all()[1:]:
+    first, *others = page.get_by_role("tab").all()
+    for tab in [*others, first]:
         yield f"{title}: {tab.inner_text()}", tab
 
 
@@ -23,7 +24,9 @@ def clicks(page: Page) -> Iterator[tuple[str, Locator]]:
     yield "Corpus", menu(page, "Corpus")
     yield from tabs(page, "Corpus")
     yield from ((title, menu(page, title)) for title in ("Annotate", "Models", "Train"))
-    yield "Train: Annotated files", page.get_by_text("Annotated files")
+    yield from (
+        (f"Train: {source}", page.get_by_text(source, exact=True)) for source in ("Confirmed labels", "Annotated files")
+    )
     yield from ((title, menu(page, title)) for title in ("Inspect", "Detect"))
     yield "Detect: Only sentences with a repair", page.get_by_text("Only sentences with a repair")
 
@@ -39,14 +42,12 @@ def main() -> None:
         settle(page)
         page.get_by_text("Open files").click()
         open_path(page, swda)
-        if (everything := page.get_by_text("all (1,")).get_attribute("aria-checked") != "true":
-            waited(everything)
-        first = {name: waited(target) for name, target in clicks(page)}
-        print(f"{'seconds to a bar, and to the end':<40}{'first time':>14}{'again':>14}")
-        for name, target in clicks(page):
-            sign, end = waited(target)
-            missed = "  MISSED" * (sign > TARGET_SECONDS)
-            print(f"{name:<40}{first[name][0]:7.2f}{first[name][1]:7.2f}{sign:7.2f}{end:7.2f}{missed}", flush=True)
+        waited(page.get_by_text("all (1,"))
+        for visit in ("First visit", "Second visit"):
+            print(f"{visit:<40}{'a sign, s':>10}{'the end':>9}")
+            for name, target in clicks(page):
+                sign, end = waited(target)
+                print(f"{name:<40}{sign:10.2f}{end:9.2f}{'  MISSED' * (sign > TARGET_SECONDS)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from disfl_core.models.base import Model
     from disfl_core.transcript import Transcript
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load(model: str | Path | None = None, beam: int = 1) -> Model:

@@ -75,3 +75,7 @@ def main_script(words: Iterable[str]) -> str | None:
     letters = islice((letter for word in words for letter in word if letter.isalpha()), 20_000)
     scripts = Counter(unicodedata.name(letter, "unknown").split()[0] for letter in letters)
     return scripts.most_common(1)[0][0].title().replace("Cjk", "Chinese") if scripts else None
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

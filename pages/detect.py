@@ -17,6 +17,7 @@ from disfl_core.ui.file_picker import file_picker
 from disfl_core.ui.messages import literal
 from disfl_core.ui.predictions import labelled
 from disfl_core.ui.side_by_side import page_of, rows_of, show_rows
+from disfl_core.words import counted
 
 COMPARED_AT_FIRST = 3
 
@@ -47,9 +48,8 @@ def opened_file() -> tuple[Transcript, object]:
 
 def summary(transcript: Transcript) -> str:
     types = Counter(repair_type for unit in transcript.units for repair_type in unit.repair_types)
-    found = ", ".join(f"{types[name]:,} {name}{'s' * (types[name] > 1)}" for name in REPAIR_TYPES if types[name])
-    words = transcript.word_count
-    return f"{found or 'no repairs'} in {words:,} word{'s' * (words > 1)}"
+    found = ", ".join(counted(types[name], name) for name in REPAIR_TYPES if types[name])
+    return f"{found or 'no repairs'} in {counted(transcript.word_count, 'word')}"
 
 
 st.title("Detect")

@@ -8,9 +8,10 @@ import pandas as pd
 from disfl_core.errors import DisflError
 from disfl_core.evaluation import bootstrap, curves, error_kinds, measures, slices
 from disfl_core.evaluation.counts import Score
-from disfl_core.evaluation.gold import Gold, counted
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
 from disfl_core.evaluation.system import System
+from disfl_core.words import counted
 
 
 class Analysis:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-EDITED_COLOUR, KEPT_COLOUR = "#e5484d", "#12a594"
+EDITED_COLOUR = "#e5484d"
 _LONGEST_LABEL = 16
 _MANY_WORDS = 30
 

@@ -12,6 +12,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.corpus import InputFile
 from disfl_core.formats.registered import Registered, registered_corpora
 from disfl_core.paths import WORKSPACE_VARIABLE
+from disfl_core.words import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +45,7 @@ def _track(files: Sequence[InputFile]) -> Iterable[InputFile]:
 
 
 def _size(corpus: Registered) -> str:
-    return f"{corpus.documents:,} document{'s' * (corpus.documents != 1)}, {corpus.words:,} words"
+    return f"{counted(corpus.documents, 'document')}, {counted(corpus.words, 'word')}"
 
 
 def _announce(corpus: Registered) -> None:

@@ -17,7 +17,7 @@ from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import require_gold
 from disfl_core.formats.splits import is_unannotated
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import is_partial, whole_form
+from disfl_core.words import counted, is_partial, whole_form
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and the share of it that is finished."""
@@ -25,10 +25,6 @@ Progress = Callable[[str, float], None]
 
 def no_progress(task: str, done: float) -> None:
     pass
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,10 @@ import pandas as pd
 
 from disfl_core.evaluation import bootstrap, labels
 from disfl_core.evaluation.counts import Counts
-from disfl_core.evaluation.gold import counted
 from disfl_core.evaluation.measures import point_scores, score_row
 from disfl_core.evaluation.system import Events, System
 from disfl_core.transcript import REPAIR_TYPES
+from disfl_core.words import counted
 
 _SAMPLES = 1000
 _SCORE_COLUMNS = list(point_scores(Counts()))

@@ -1,7 +1,7 @@
 """The one list of formats. A format's module, and so its library, is imported only when it is used."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
@@ -9,7 +9,7 @@ from types import ModuleType
 from disfl_core.errors import DisflError
 from disfl_core.formats.limits import check_size, check_words
 from disfl_core.formats.sniffing import is_markup
-from disfl_core.transcript import Source, Transcript
+from disfl_core.transcript import Transcript
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,6 @@ def read_bytes(
     for transcript in transcripts:
         check_words(transcript, file)
     return transcripts
-
-
-def read_source(source: Source, name: str) -> Transcript:
-    """A transcript as it was first read."""
-    return replace(read_bytes(source.data, name, source.format, source.options)[0], name=name)
 
 
 def writer_named(format_name: str) -> Format:

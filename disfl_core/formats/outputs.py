@@ -1,14 +1,12 @@
 """Which outputs suit a transcript, what each of them loses, and how several documents share one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from mimetypes import guess_type
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, Format, dff, write_bytes, writer_named
-from disfl_core.formats.archives import zipped
-from disfl_core.formats.corpus import named_apart
+from disfl_core.formats import FORMATS, Format, dff, writer_named
 from disfl_core.formats.table import TABLE_FORMATS
 from disfl_core.transcript import Transcript
 
@@ -117,13 +115,6 @@ def downloads_for(transcript: Transcript) -> list[Download]:
         mime = guess_type(file)[0] or "application/octet-stream"
         downloads.append(Download(name, FORMATS[name].title, file, mime, what_is_lost(transcript, name)))
     return downloads
-
-
-def write_zip(transcripts: Sequence[Transcript], format_name: str, drop_markers: bool = False) -> bytes:
-    """A file for each document."""
-    return zipped(
-        (file_name(one, format_name), write_bytes([one], format_name, drop_markers)) for one in named_apart(transcripts)
-    )
 
 
 def shares_a_file(transcript: Transcript, format_name: str) -> bool:

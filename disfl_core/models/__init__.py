@@ -44,7 +44,7 @@ def checkpoint_folder(model: str | Path | None = None) -> Path:
 
 
 def load(model: str | Path | None = None, beam: int = 1) -> Model:
-    from disfl_core.models.base import Searches
+    from disfl_core.models.capabilities import Searches
 
     folder = checkpoint_folder(model)
     card = Card.read(folder)

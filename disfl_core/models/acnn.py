@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from disfl_core.models.base import CorrelationShare, Embeddings
+from disfl_core.models.capabilities import CorrelationShare, Embeddings
 from disfl_core.models.card import Card
 from disfl_core.models.filler_tags import FILLER_TAGS
 from disfl_core.models.tensors import load_weights, padded

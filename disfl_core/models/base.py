@@ -1,13 +1,10 @@
-"""The one model interface, and what a model may offer to show."""
+"""The one model interface, and how documents of any length go through it."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, chain, groupby
-from typing import Protocol, runtime_checkable
-
-import numpy as np
 
 from disfl_core.brackets import bracketed
 from disfl_core.errors import DisflError
@@ -148,66 +145,3 @@ def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
         if owner and index not in heard_set:
             probability[index] = probability[index - 1]
     return replace(uncrossed(widened), probability=tuple(probability), ending=labelled.ending)
-
-
-@dataclass(frozen=True)
-class Embeddings:
-    indexes: list[int]
-    """Which of the given words the model reads. Bare punctuation and ``[laughs]`` are not among them."""
-    vectors: np.ndarray
-    unknown: list[bool]
-
-
-@dataclass(frozen=True)
-class PointerTrace:
-    indexes: list[int]
-    """Which of the given words the model reads. Columns are those words and then the end."""
-    attention: np.ndarray
-    """Shape (steps, words + 1), and NaN outside the step's window."""
-    chosen: list[int]
-    """The column that each step points at. Those between two choices are skipped, which is to say edited."""
-
-
-@runtime_checkable
-class ShowsEmbeddings(Protocol):
-    def embeddings(self, words: tuple[str, ...]) -> Embeddings: ...
-
-
-@runtime_checkable
-class ShowsPointer(Protocol):
-    def pointer_trace(self, words: tuple[str, ...]) -> PointerTrace: ...
-
-
-@dataclass(frozen=True)
-class LayerTrace:
-    indexes: list[int]
-    states: np.ndarray
-    """Shape (layers + 1, words, size): each word's vector before the first layer and after each."""
-    attention: np.ndarray
-    """Shape (layers, heads, words, words). What a row lacks of 1 went to the tokens that open and close the text."""
-
-
-@runtime_checkable
-class ShowsLayers(Protocol):
-    def layer_trace(self, words: tuple[str, ...]) -> LayerTrace: ...
-
-
-@dataclass(frozen=True)
-class CorrelationShare:
-    indexes: list[int]
-    log_odds: np.ndarray
-    log_odds_without: np.ndarray
-    """Each word's log odds of being edited, with the comparisons between words set to zero."""
-
-
-@runtime_checkable
-class ShowsCorrelation(Protocol):
-    def correlation_share(self, words: tuple[str, ...]) -> CorrelationShare: ...
-
-
-@runtime_checkable
-class Searches(Protocol):
-    beam: int
-
-    def alternatives(self, unit: Unit, count: int) -> list[tuple[float, Unit]]:
-        """The likeliest readings of a unit with their probabilities, the best first."""

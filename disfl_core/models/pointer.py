@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from disfl_core.models.base import Embeddings, PointerTrace
+from disfl_core.models.capabilities import Embeddings, PointerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.copy_features import copy_features
 from disfl_core.models.pointer_network import Encoding, PointerInput, PointerNetwork, PointerSettings

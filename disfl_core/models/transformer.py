@@ -14,7 +14,8 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from disfl_core.models import transformer_output as output
-from disfl_core.models.base import Embeddings, LayerTrace, Model, widen
+from disfl_core.models.base import Model, widen
+from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.transformer_input import MARGIN, WINDOW, InputEncoder, TransformerInput, heard_words
 from disfl_core.models.windows import predict_in_windows, usable_cores

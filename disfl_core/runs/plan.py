@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import counted
 from disfl_core.formats.corpus import named_apart
 from disfl_core.formats.label_origins import require_gold
 from disfl_core.formats.splits import call_number, split_of
 from disfl_core.training.data import FEWEST_REPAIRS, FEWEST_UNITS, TrainingData, training_data
 from disfl_core.transcript import Transcript
+from disfl_core.words import counted
 
 _NAMES_SHOWN = 5
 

@@ -30,6 +30,7 @@ from disfl_core.training.recipe import IGNORED, SMALL_CORPUS, GradientRecipe, Sc
 from disfl_core.training.transformer_loss import OUTPUT_WEIGHTS, summed_loss, targets
 from disfl_core.training.written_text import WrittenText
 from disfl_core.transcript import Transcript
+from disfl_core.words import counted
 
 _NEW_PARTS = ("word_features", "_head")
 _LOWEST_THRESHOLD = 0.2
@@ -44,6 +45,16 @@ def _teacher(checkpoint: Path) -> Transformer:
     if not isinstance(teacher, Transformer):
         raise DisflError(f"{checkpoint}: only a transformer can be a teacher")
     return teacher
+
+
+def _taught(teacher: Transformer, unlabelled: Path | None, card: Card) -> list[Transcript]:
+    """The teacher finds their units too, since another corpus's may follow other rules."""
+    card.data["sources"].append(f"The probabilities of a teacher, {teacher.card.settings['encoder']}")
+    if unlabelled is None:
+        return []
+    transcripts = read_corpus([unlabelled])
+    card.data["sources"].append(f"{counted(len(transcripts), 'document')} of {unlabelled.name}, model-labelled")
+    return teacher.label_all(map(PROTOCOLS["raw"].given, transcripts))
 
 
 def _input(model: Transformer, batch: Sequence[Passage]) -> TransformerInput:
@@ -70,14 +81,8 @@ class TransformerRecipe(GradientRecipe[Passage]):
         self.mask_piece = next(filter(None, map(tokenizer.token_to_id, ("[MASK]", "<mask>"))), 0)
         self.masking = TransformerSettings(**card.settings).masking
         self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
-        conversations = list(data.train)
-        if self.teacher:
-            card.data["sources"].append(f"The probabilities of a teacher, {self.teacher.card.settings['encoder']}")
-        if self.teacher and "unlabelled" in data.extras:
-            extra = read_corpus([data.extras["unlabelled"]])
-            conversations += self.teacher.label_all([PROTOCOLS["raw"].given(transcript) for transcript in extra])
-            card.data["sources"].append(f"{len(extra):,} documents of {data.extras['unlabelled'].name}, model-labelled")
-        self.conversations = Conversations(conversations, schedule.fluent_share)
+        taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
+        self.conversations = Conversations([*data.train, *taught], schedule.fluent_share)
         # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
         is_small = not start and sum(len(unit.words) for unit in data.units) < SMALL_CORPUS
         # At the full rate, small batches or a wide encoder can undo the pretraining, and then nothing is learnt.

@@ -6,7 +6,7 @@ import streamlit as st
 
 from disfl_core import models
 from disfl_core.corpora.description import Description, describe
-from disfl_core.evaluation.gold import Progress, counted
+from disfl_core.evaluation.gold import Progress
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.formats.verbatim import verbatim_notice
@@ -16,6 +16,7 @@ from disfl_core.transcript import Transcript
 from disfl_core.ui import state
 from disfl_core.ui.analysis.bench import progress_bar
 from disfl_core.ui.workspace import corrected_gold
+from disfl_core.words import counted
 
 _KEPT = 4
 

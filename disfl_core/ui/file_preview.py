@@ -9,6 +9,7 @@ import streamlit as st
 from disfl_core.formats import FORMATS
 from disfl_core.formats.clock import clock
 from disfl_core.transcript import Transcript, Turn
+from disfl_core.words import counted
 
 _TURNS, _WORDS = 3, 60
 _STYLE = """<style>
@@ -22,18 +23,14 @@ _STYLE = """<style>
 </style>"""
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def summary(transcripts: Sequence[Transcript]) -> str:
     formats = {FORMATS[one.source.format].title for one in transcripts if one.source}
     parts = [*formats] if len(formats) == 1 else []
     if len(transcripts) > 1:
-        parts.append(_counted(len(transcripts), "document"))
+        parts.append(counted(len(transcripts), "document"))
     else:
-        parts.append(_counted(len({turn.speaker for turn in transcripts[0].turns}), "speaker"))
-    parts.append(_counted(sum(len(turn.words) for one in transcripts for turn in one.turns), "word"))
+        parts.append(counted(len({turn.speaker for turn in transcripts[0].turns}), "speaker"))
+    parts.append(counted(sum(one.word_count for one in transcripts), "word"))
     labelled = sum(one.labelled for one in transcripts)
     parts.append({0: "no labels", len(transcripts): "with labels"}.get(labelled, f"{labelled:,} with labels"))
     return " · ".join(parts)
@@ -50,6 +47,6 @@ def show_preview(transcript: Transcript, with_name: bool) -> None:
     """The first turns, with their speakers and times."""
     spoken = [turn for turn in transcript.turns if turn.words]
     rows = "".join(map(_row, islice(spoken, _TURNS)))
-    rest = f"… and {_counted(len(spoken) - _TURNS, 'more turn')}" if len(spoken) > _TURNS else ""
+    rest = f"… and {counted(len(spoken) - _TURNS, 'more turn')}" if len(spoken) > _TURNS else ""
     rest += f" in {escape(transcript.name)}" * (with_name and bool(rest))
     st.html(f'{_STYLE}<div class="disfl-preview">{rows}<span class="rest">{rest}</span></div>')

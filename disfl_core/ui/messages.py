@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from disfl_core.errors import Problem
+from disfl_core.words import counted
 
 _ASCII_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji and arrows are found after the escapes are gone, so an empty span has to stand in their way.
@@ -25,5 +26,5 @@ def show_error(error: object) -> None:
 
 def show_problems(problems: Sequence[Problem]) -> None:
     if problems:
-        with st.expander(f"{len(problems):,} warning{'s' * (len(problems) > 1)} about the input"):
+        with st.expander(f"{counted(len(problems), 'warning')} about the input"):
             st.text("\n".join(map(str, problems[:_SHOWN_PROBLEMS])))

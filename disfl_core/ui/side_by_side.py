@@ -12,6 +12,7 @@ from disfl_core.drawing import units_html
 from disfl_core.transcript import Transcript, Unit, join_units
 from disfl_core.ui import state
 from disfl_core.ui.messages import literal
+from disfl_core.words import counted
 
 Row = Sequence[Unit]
 _ROWS_A_PAGE = 10
@@ -40,7 +41,7 @@ def page_of(rows: list[Row], key: object) -> list[Row]:
         page = st.number_input(
             "Page", 1, pages, key=f"page {hash(key)} {pages}", label_visibility="collapsed", width=130
         )
-        st.caption(f"of {pages:,} page{'s' * (pages > 1)}, {len(rows):,} sentences")
+        st.caption(f"of {counted(pages, 'page')}, {counted(len(rows), 'sentence')}")
     return rows[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE]
 
 

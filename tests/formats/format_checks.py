@@ -15,6 +15,11 @@ def read(content, file, **options):
     return transcript
 
 
+def read_source(source, name):
+    """A transcript as it was first read."""
+    return replace(read_bytes(source.data, name, source.format, source.options)[0], name=name)
+
+
 def written(transcript, format_name):
     return write_bytes([transcript], format_name).decode()
 

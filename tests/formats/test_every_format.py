@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from format_checks import markup, read, with_repeats
+from format_checks import markup, read, read_source, with_repeats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import annotations_of
@@ -22,11 +22,11 @@ from test_tiers import EAF
 import disfl_core
 from disfl_core.cleaning import clean_turns
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, limits, read_bytes, read_source, write_bytes
+from disfl_core.formats import FORMATS, limits, read_bytes, write_bytes
 from disfl_core.formats.archives import members, zipped
 from disfl_core.formats.choices import Choice
 from disfl_core.formats.corpus import InputFile
-from disfl_core.formats.outputs import downloads_for, own_format, write_zip
+from disfl_core.formats.outputs import downloads_for, file_name, own_format
 from disfl_core.formats.selection import Selection
 from disfl_core.formats.text import from_text
 
@@ -155,11 +155,11 @@ def test_documents_in_one_file_read_back_with_each_label_on_its_word(name, docum
     assert labels[0] == labels[1]
 
 
-def test_documents_that_cannot_share_a_file_are_refused_or_zipped():
+def test_documents_that_cannot_share_a_file_are_refused_and_their_file_names_are_safe():
     transcripts = [with_repeats(from_text("Ana: we we\nBo: yes", "../talk"))] * 2
     with pytest.raises(DisflError, match=r"cannot share one \.dff file"):
         write_bytes(transcripts, "dff")
-    assert [name for name, _ in members(write_zip(transcripts, "dff"), "a.zip")] == ["_._talk-2.dff", "_._talk.dff"]
+    assert file_name(transcripts[0], "dff") == "_._talk.dff"
 
 
 def test_downloads_start_with_the_files_own_format_and_say_what_is_lost():

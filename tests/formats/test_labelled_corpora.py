@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from format_checks import markup, read, times, with_repeats, written
+from format_checks import markup, read, read_source, times, with_repeats, written
 
 import disfl_core
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.formats import read_bytes, read_source
+from disfl_core.formats import read_bytes
 from disfl_core.formats.corpus import corpus_files
 from disfl_core.formats.text import from_text
 

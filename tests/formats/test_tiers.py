@@ -1,10 +1,10 @@
 import pytest
-from format_checks import corrected, markup, passages, read, times, turns, with_repeats
+from format_checks import corrected, markup, passages, read, read_source, times, turns, with_repeats
 from praatio import textgrid as praatio
 from pympi.Elan import Eaf
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import read_source, write_bytes
+from disfl_core.formats import write_bytes
 from disfl_core.formats.questions import Ambiguous
 
 QUOTED = 'she said "the the\nend"'

@@ -74,7 +74,7 @@ def test_a_teacher_labels_more_text_and_is_named_on_the_card(data, tmp_path):
     (tmp_path / "more.txt").write_text("So we, we left. It was late.")
     extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt"}
     card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), replace(data, extras=extras))
-    assert card.curve[0]["f1"] > 60 and card.data["sources"][-1] == "1 documents of more.txt, model-labelled"
+    assert card.curve[0]["f1"] > 60 and card.data["sources"][-1] == "1 document of more.txt, model-labelled"
     with pytest.raises(DisflError, match="only a transformer can be a teacher"):
         train(Request(None, tmp_path / "other", start="transformer"), replace(data, extras={"teacher": "crf"}))
 

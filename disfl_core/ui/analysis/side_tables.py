@@ -7,12 +7,12 @@ import streamlit as st
 
 from disfl_core import models
 from disfl_core.analysis import Analysis
-from disfl_core.evaluation.gold import counted
 from disfl_core.models.card import Card
 from disfl_core.transcript import REPAIR_TYPES
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.analysis.view import bound, one_of, view
 from disfl_core.ui.messages import literal
+from disfl_core.words import counted
 
 _GOLDS = ("original", "corrected")
 

@@ -6,12 +6,12 @@ import streamlit as st
 
 from disfl_core.annotation.documents import add_documents
 from disfl_core.annotation.projects import Project
-from disfl_core.evaluation.gold import counted
 from disfl_core.formats.splits import is_unannotated
 from disfl_core.transcript import Transcript
 from disfl_core.ui import state, workspace
 from disfl_core.ui.file_picker import file_picker
 from disfl_core.ui.messages import literal
+from disfl_core.words import counted
 
 
 def import_form(project: Callable[[], Project], title: str) -> list[int]:

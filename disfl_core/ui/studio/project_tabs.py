@@ -12,11 +12,11 @@ from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.projects import Project, delete_project, set_team
 from disfl_core.annotation.team import progress
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import counted
 from disfl_core.ui import workspace
 from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.studio.importing import import_form
 from disfl_core.ui.studio.opening import open_in_editor
+from disfl_core.words import counted
 
 _BARS = {"Reviewed": st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")}
 

@@ -12,7 +12,6 @@ import streamlit as st
 from disfl_core import models
 from disfl_core.annotation.location import database_location, may_hold_work
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import counted
 from disfl_core.models.card import Card
 from disfl_core.runs import own_models
 from disfl_core.runs.background import start_run
@@ -25,7 +24,7 @@ from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.file_picker import file_picker
 from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.training.rights import require_trainer
-from disfl_core.words import main_script
+from disfl_core.words import counted, main_script
 
 _CONFIRMED, _FILES = "Confirmed labels", "Annotated files"
 _CHECKPOINT, _SCRATCH = "A trained model", "Scratch"
@@ -131,6 +130,15 @@ def _job(cards: dict[str, Card]) -> Job:
     return Job(name, against, architecture, start, overrides)
 
 
+def _plan(transcripts: list[Transcript], old: Card) -> Plan:
+    """Kept while the labels stay the same, since planning all of Switchboard would slow every click."""
+    given = transcripts, old.data.get("documents", ())
+    kept = st.session_state.get("train_plan")
+    if not kept or kept[0] != given:
+        kept = st.session_state["train_plan"] = given, make_plan(transcripts, known_to_old=given[1])
+    return kept[1]
+
+
 def _show_plan(plan: Plan, start: Card | None) -> None:
     parts = {
         "Training": plan.data.train,
@@ -158,7 +166,7 @@ def new_run_form() -> None:
         if not (labels := _labels()):
             return
         try:
-            plan = make_plan(labels[0], known_to_old=cards[job.against].data.get("documents", ()))
+            plan = _plan(labels[0], cards[job.against])
             _show_plan(plan, cards[job.start] if job.start else None)
             if not job.start and job.architecture in _DOWNLOADING and not find_spec("transformers"):
                 raise DisflError(f'a {job.architecture} from scratch needs the train extra: pip install ".[train]"')
