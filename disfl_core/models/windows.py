@@ -1,8 +1,10 @@
 """Run a network over sequences of any length, in batches of overlapping windows."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -47,14 +49,18 @@ def predict_in_windows(
     length: Callable[[tuple[Item, ...]], int] = len,
 ) -> list[np.ndarray]:
     """One row per item of each non-empty sequence. Equal windows are predicted once."""
-    spans = [list(window_spans(len(sequence), size, margin)) for sequence in sequences]
-    windows = list({sequence[a:b]: None for sequence, own in zip(sequences, spans, strict=True) for a, b, _, _ in own})
-    rows: dict[tuple[Item, ...], np.ndarray] = {}
+    uses = defaultdict(list)
+    for number, sequence in enumerate(sequences):
+        for start, end, first, until in window_spans(len(sequence), size, margin):
+            uses[sequence[start:end]].append((number, slice(first, until), slice(first - start, until - start)))
+    windows = list(uses)
     batches = [[windows[index] for index in batch] for batch in batches_by_length(list(map(length, windows)), budget)]
+    rows: dict[int, np.ndarray] = {}
     with ThreadPoolExecutor(workers) as pool:
-        for batch, predicted in zip(batches, (pool.map if workers > 1 else map)(predict, batches), strict=True):
-            rows.update(zip(batch, predicted, strict=True))
-    return [
-        np.concatenate([rows[sequence[a:b]][first - a : until - a] for a, b, first, until in own])
-        for sequence, own in zip(sequences, spans, strict=True)
-    ]
+        predictions = (pool.map if workers > 1 else map)(predict, batches)
+        for window, predicted in zip(chain.from_iterable(batches), chain.from_iterable(predictions), strict=True):
+            for number, decided, part in uses[window]:
+                if number not in rows:
+                    rows[number] = np.empty((len(sequences[number]), *predicted.shape[1:]), predicted.dtype)
+                rows[number][decided] = predicted[part]
+    return [rows[number] for number in range(len(sequences))]
