@@ -7,6 +7,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.text import from_text
 from disfl_core.transcript import Unit
 from disfl_core.ui import inspection, state
+from disfl_core.ui.messages import literal
 from disfl_core.ui.predictions import labelled
 from disfl_core.words import spoken_indexes
 
@@ -54,11 +55,10 @@ with options:
     one_unit = st.checkbox("Each line is one unit", st.session_state.get("inspected_as_one_unit", False))
 
 text = state.inspected()
-units = [
-    unit
-    for unit in labelled(model, from_text(text, lines=one_unit), (text, one_unit)).units
-    if spoken_indexes(unit.words)
-]
+result = labelled(model, from_text(text, lines=one_unit), (text, one_unit))
+if notice := state.load_model(model).notice(result):
+    st.warning(literal(notice))
+units = [unit for unit in result.units if spoken_indexes(unit.words)]
 if not units:
     raise DisflError("There are no words to inspect. Type a sentence.")
 unit = chosen_unit(units[:LISTED_UNITS])

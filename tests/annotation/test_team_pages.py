@@ -52,6 +52,11 @@ def test_files_are_added_and_unlabelled_ones_get_suggestions(embedded):
     assert b"[ the + the" in exported(embedded, typed.id).data
 
 
+def test_suggestions_for_another_script_come_with_a_warning(embedded):
+    corpus = state.Corpus("a file", (from_text("мы мы ушли домой", "typed"),), "key")
+    assert "Cyrillic" in visit("annotate", corpus=corpus).warning[0].value
+
+
 def test_an_error_opens_the_unit_in_the_copy_that_has_the_work(embedded):
     document = add(embedded)
     add(embedded, transcript_of(file="other.dff"))

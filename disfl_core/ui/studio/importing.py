@@ -23,6 +23,8 @@ def import_form(project: Callable[[], Project], title: str) -> list[int]:
     model = None
     if unlabelled:
         model = state.model_picker(f"Model that suggests labels for {counted(unlabelled, 'unlabelled document')}")
+        if notice := state.load_model(model).notice(next(filter(_needs_labels, corpus.transcripts))):
+            st.warning(literal(notice))
     label = f"Add {counted(len(corpus.transcripts), 'document')} to {literal(title)}"
     return _add(project(), corpus.transcripts, model) if st.button(label, type="primary") else []
 
