@@ -196,28 +196,29 @@ def _skip(selection: Selection) -> None:
 
 
 def _choose_split(selection: Selection, key: str) -> None:
-    chosen = st.session_state.get(key)
-    selection.split = chosen if chosen in selection.split_sizes else None
-    _changed()
+    if chosen := _fresh_value(key):
+        selection.split = chosen if chosen in selection.split_sizes else None
+        _changed()
 
 
 def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(corpus.title)}** &ensp; :gray[{summary(corpus.transcripts)}]", width="stretch")
-            if selection and selection.split_sizes and max(selection.split_sizes.values()) < selection.size:
-                sizes = {_ALL_FILES: selection.size, **selection.split_sizes}
-                st.segmented_control(
-                    "Switchboard split",
-                    list(sizes),
-                    default=selection.split or _ALL_FILES,
-                    format_func=lambda name: f"{name} ({sizes[name]:,})",
-                    key=_key("split"),
-                    label_visibility="collapsed",
-                    on_change=_choose_split,
-                    args=(selection, _key("split")),
-                )
             st.button("Close", key="picker_close", help="Close these files", on_click=reopen, args=(None,))
+        if selection and selection.split_sizes and max(selection.split_sizes.values()) < selection.size:
+            sizes = {_ALL_FILES: selection.size, **selection.split_sizes}
+            st.segmented_control(
+                "Switchboard split",
+                list(sizes),
+                default=selection.split or _ALL_FILES,
+                format_func=lambda name: f"{name} ({sizes[name]:,})",
+                required=True,
+                key=_key("split"),
+                label_visibility="collapsed",
+                on_change=_choose_split,
+                args=(selection, _key("split")),
+            )
         if selection and selection.choices:
             with st.container(horizontal=True):
                 for choice in selection.choices:

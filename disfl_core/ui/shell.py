@@ -30,6 +30,8 @@ PAGES = {
 _LAYOUT = """<style>
 .stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
 div:has(> .st-key-outbox), .st-key-outbox { display: none; }
+/* Streamlit keeps a replaced input for as long as it has the focus, and the page would shift under the next click. */
+[class*="st-key-picker_path_"] ~ [class*="st-key-picker_path_"] { display: none; }
 /* Work that has no bar of its own shows this one, once it has taken long enough to notice. */
 .stApp[data-test-script-state="running"]::after { content: ""; position: fixed; top: 0; left: -30%; z-index: 1000000;
   width: 30%; height: 3px; background: #12a594; animation: working 1.2s linear .2s infinite; }

@@ -228,7 +228,7 @@ def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, studio):
         }""",
         json.dumps([unit_record(unit) for unit in units]),
     )
-    expected = [None if unit.flaw() else [unit_markup(unit), list(map(unit.onset, unit.repairs))] for unit in units]
+    expected = [None if unit.flaw() else [unit_markup(unit), unit.onsets] for unit in units]
     assert json.loads(found) == expected
 
 

@@ -80,7 +80,7 @@ def test_under_sign_in_only_trainers_train_or_delete(own_model, monkeypatch, tra
 
 def test_the_corpus_page_draws_every_tab_and_exports(page, app):
     page.goto(f"{app.url}/corpus")
-    expect(page.get_by_text("Labels: invented and model-labelled")).to_be_visible()
+    expect(page.get_by_text("invented, model-labelled")).to_be_visible()
     notes = {
         "Distances": "As in Figure 3",
         "Speakers": "kept apart by document",

@@ -94,7 +94,10 @@ def test_copies_of_a_conversation_count_once_and_given_test_data_is_not_trained_
         (talks(3, 18), "once the dev data is held out"),
         ([talk("sw4601", 99)], "dev or test calls"),
         (read_bytes(b"we we left", "bare.txt"), "bare: it has no labels"),
-        (read_bytes(with_origins(talk_text("a", 99).encode(), Origins(0, 7, 92)), "a.dff"), "7 of its units are"),
+        (
+            read_bytes(with_origins(talk_text("a", 99).encode(), Origins(0, 7, 92)), "a.dff"),
+            "suggestions in 7 of its units",
+        ),
     ],
 )
 def test_unusable_data_is_refused_before_anything_starts(gold, message):
