@@ -46,7 +46,7 @@ _NEEDS_ESCAPE = re.compile(
     re.VERBOSE,
 )
 _ESCAPE = re.compile(_ESCAPED)
-_LOOKS_LIKE_A_LABEL = re.compile(rf"(?<![^\r\n])[ \t]*+(?!{_MID_LINE_LABEL}){LABEL}")
+_LOOKS_LIKE_A_LABEL = re.compile(rf"(?<![^\r\n])[ \t]*+(?!{_MID_LINE_LABEL})(?:{LABEL}|utt\d+:)")
 
 
 def escape(word: str) -> str:

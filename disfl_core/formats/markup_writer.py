@@ -84,10 +84,9 @@ def _track_edits(track: Track, units: list[Unit]) -> Iterator[_Edit]:
             wanted[slot] += before[indexes[0]]
             wanted[slot + 1] += after[indexes[-1]]
             old_words.discard(slot)
+            # An old word is escaped too: once the marks beside it are gone, "<a" could open a noise, and "B:" a turn.
             old = track.words[slot]
-            # Once the marks beside it are gone, "<a" could open a noise, and "B:" a turn.
-            is_exposed = ("<" in old or ":" in old) and escape(old) != old
-            if is_exposed or [unit.words[index] for index in indexes] != [old]:
+            if [unit.words[index] for index in indexes] != [old] or escape(old) != old:
                 pieces = [piece for i in indexes for piece in (*before[i], escape(unit.words[i]), *after[i])]
                 inside = pieces[len(before[indexes[0]]) : len(pieces) - len(after[indexes[-1]])]
                 yield from _word_edits(track, slot, " ".join(inside))

@@ -65,7 +65,7 @@ class Transformer(Model):
                 units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
                 continue
             rows = next(logits)
-            probability = output.edited_probability(rows, self.card.decision)
+            probability = output.edited_probability(rows, self.card.decision, segmented)
             edited = probability > self.threshold
             ends = [(len(rows), passage.ending)] if segmented else list(output.unit_ends(rows, edited))
             for (a, _), (b, ending) in pairwise([(0, passage.ending), *ends]):

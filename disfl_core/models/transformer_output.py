@@ -41,10 +41,14 @@ def _bracket_logits(rows: np.ndarray) -> np.ndarray:
     return np.log((1 - fluent) / fluent)
 
 
-def edited_probability(rows: np.ndarray, decision: Mapping[str, float]) -> np.ndarray:
-    """The mean of the word's own log odds and the brackets', calibrated by Platt scaling."""
+def edited_probability(rows: np.ndarray, decision: Mapping[str, float], segmented: bool) -> np.ndarray:
+    """The mean of the word's own log odds and the brackets', calibrated by Platt scaling.
+
+    Undivided text is scaled apart, because what looks like a reparandum there may be an abandoned unit.
+    """
     logits = (rows[:, EDITED] + _bracket_logits(rows)) / 2
-    return _sigmoid(decision.get("scale", 1.0) * logits + decision.get("shift", 0.0))
+    kind = "undivided_" if not segmented and "undivided_scale" in decision else ""
+    return _sigmoid(decision.get(f"{kind}scale", 1.0) * logits + decision.get(f"{kind}shift", 0.0))
 
 
 def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:

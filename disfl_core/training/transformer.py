@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -146,16 +147,22 @@ class TransformerRecipe(GradientRecipe[Passage]):
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the probabilities on the dev data, and then choose the threshold."""
-        protocol = PROTOCOLS["words"]
         self.model.card.decision = {}
-        predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
-        labels, probabilities = labels_and_probabilities(dev, predicted, protocol)
+        protocols = [PROTOCOLS[name] for name in ("words", "raw", "unsegmented")]
+        predicted = [self.model.label_all(map(protocol.given, dev)) for protocol in protocols]
+        (labels, probabilities), *undivided = map(partial(labels_and_probabilities, dev), predicted, protocols)
         scale, shift, calibrated = platt_scaling(labels, probabilities)
+        undivided_scale, undivided_shift, _ = platt_scaling(*map(np.concatenate, zip(*undivided, strict=True)))
         _, f1 = best_threshold(labels, calibrated)
-        # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
-        threshold = round(max(f1 / 200, _LOWEST_THRESHOLD), 2)
-        self.model.card.decision = {"scale": round(scale, 4), "shift": round(shift, 4), "threshold": threshold}
-        exact = exact_repairs(dev, predicted, protocol).f1
+        self.model.card.decision = {
+            "scale": round(scale, 4),
+            "shift": round(shift, 4),
+            "undivided_scale": round(undivided_scale, 4),
+            "undivided_shift": round(undivided_shift, 4),
+            # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
+            "threshold": round(max(f1 / 200, _LOWEST_THRESHOLD), 2),
+        }
+        exact = exact_repairs(dev, predicted[0], protocols[0]).f1
         return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
 
     def save(self, folder: Path) -> None:

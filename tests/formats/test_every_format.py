@@ -103,6 +103,8 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
         pytest.param("a.dff", b"A.1: so <<[ hm + hm ] x", id="an unclosed comment beside a mark"),
         pytest.param("a.dff", b"A.1: the\n{D B: } option", id="a label appears when a mark goes"),
         pytest.param("a.utt", b"sd A.1 utt1: plan\nsd A.1 utt2: B: rest", id="a label appears when a tag goes"),
+        pytest.param("a.utt", b"B.2 utt1:\n+A.1 utt1:so", id="a line's head appears when a mark goes"),
+        pytest.param("a.dff", b"A.1: {A+plus", id="a mark appears when a brace goes"),
         pytest.param("a.utt", b"B.2 utt1: hm\n\nA.1:", id="a call without words follows"),
         pytest.param("a.txt", b"\xff\xfeodd", id="UTF-16 of an odd length"),
         pytest.param("a.dff", b"\xfe\xff[\xff\xfe", id="a byte-order mark that does not fit"),
