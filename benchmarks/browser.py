@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Locator, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from running_app import RunningApp
+from running_app import RunningApp, settle
 
 _PATIENCE_MS = 900_000
 _WATCH = """() => { window.waited = new Promise((resolve, reject) => {
@@ -34,11 +34,6 @@ def new_page() -> Iterator[Page]:
         page = browser.new_page(viewport={"width": 1360, "height": 1100})
         page.set_default_timeout(_PATIENCE_MS)
         yield page
-
-
-def settle(page: Page) -> None:
-    page.wait_for_timeout(500)
-    page.wait_for_selector('[data-test-script-state="notRunning"]')
 
 
 def waited(target: Locator, key: str | None = None) -> tuple[float, float]:

@@ -13,6 +13,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def settle(page):
+    """Until the rerun that the last action began has ended."""
+    page.wait_for_timeout(500)
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+
 class RunningApp:
     def __init__(self, workspace, command=(sys.executable, "-m", "disfl_core"), environment=None, cwd=None):
         self.port = free_port()

@@ -26,6 +26,10 @@ class TrainingData:
         return _well_formed(self.train)
 
     @property
+    def word_count(self) -> int:
+        return sum(unit.word_count for unit in self.units)
+
+    @property
     def left_out(self) -> int:
         return sum(len(transcript.units) for transcript in self.train) - len(self.units)
 

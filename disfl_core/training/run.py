@@ -43,7 +43,7 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     architecture = parent.architecture if parent else str(request.architecture)
     recipe_class = import_module(f"disfl_core.training.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
-    usual = recipe_class.default_schedule.fitted_to(sum(len(unit.words) for unit in data.units), bool(start))
+    usual = recipe_class.default_schedule.fitted_to(data.word_count, bool(start))
     scheduled = asdict(usual)
     if unknown := request.overrides.keys() - settings.keys() - scheduled.keys():
         raise DisflError(f"there is no setting {min(unknown)!r}; choose from {', '.join([*scheduled, *settings])}")

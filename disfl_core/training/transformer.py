@@ -85,7 +85,7 @@ class TransformerRecipe(GradientRecipe[Passage]):
         taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
         self.conversations = Conversations([*data.train, *taught], schedule.fluent_share)
         # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
-        is_small = not start and sum(len(unit.words) for unit in data.units) < SMALL_CORPUS
+        is_small = not start and data.word_count < SMALL_CORPUS
         # At the full rate, small batches or a wide encoder can undo the pretraining, and then nothing is learnt.
         self.slowing = 3 if is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)

@@ -2,17 +2,13 @@ import re
 
 import numpy as np
 from playwright.sync_api import expect
+from running_app import settle
 
 from disfl_core.charts.heatmaps import cosine_heatmap, cosines, pointer_heatmap
 from disfl_core.charts.word_axes import AxisWord
 from disfl_core.paths import APP_ROOT
 
 PAGE_NAMES = sorted(path.stem.replace("detect", "") for path in (APP_ROOT / "pages").glob("*.py"))
-
-
-def settle(page):
-    page.wait_for_timeout(300)
-    page.wait_for_selector('[data-test-script-state="notRunning"]')
 
 
 def type_text(page, label, text):

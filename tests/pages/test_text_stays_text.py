@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from openpyxl import load_workbook
 from playwright.sync_api import expect
-from running_app import RunningApp
+from running_app import RunningApp, settle
 
 from disfl_core.annotation.assignment import assign
 from disfl_core.annotation.database import Database
@@ -60,8 +60,7 @@ def go_to(page, section, title):
 
 
 def assert_only_text(page, where):
-    page.wait_for_timeout(500)
-    page.wait_for_selector('[data-test-script-state="notRunning"]')
+    settle(page)
     assert page.locator(RENDERED).count() == page.get_by_test_id("stException").count() == 0, where
 
 
