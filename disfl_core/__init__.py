@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from disfl_core.transcript import Transcript
 
 __version__ = "0.2.0"
+
+# ONNX Runtime reports to Microsoft and writes a device id unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def load(model: str | Path | None = None, beam: int = 1) -> Model:
