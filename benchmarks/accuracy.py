@@ -9,10 +9,10 @@ from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.signature import data_hash, signature
 from disfl_core.evaluation.thresholds import calibration_error, labels_and_probabilities
 from disfl_core.formats import read_bytes
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.base import Model
-from disfl_core.training.disfl_qa import read_pairs
+from disfl_core.training.data.disfl_qa import read_pairs
 from disfl_core.transcript import Transcript
 
 REGRESSION = Path(__file__).parents[1] / "tests" / "models" / "regression.dff"

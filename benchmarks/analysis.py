@@ -22,17 +22,17 @@ from playwright.sync_api import Page
 import disfl_core
 from disfl_core import models
 from disfl_core.analysis import evaluate
-from disfl_core.analysis.tables import TABLES, Choices
-from disfl_core.brackets import bracketed
+from disfl_core.analysis.export.tables import TABLES, Choices
 from disfl_core.evaluation import bootstrap
 from disfl_core.evaluation.gold import Document
 from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.system import judge
-from disfl_core.formats.splits import is_unannotated, split_of
+from disfl_core.inputs.splits import is_unannotated, split_of
 from disfl_core.models.card import Card
 from disfl_core.sample import read_sample
 from disfl_core.transcript import Transcript
+from disfl_core.transcript.brackets import bracketed
 
 WORDS = PROTOCOLS["words"]
 WITH_CHECKPOINTS = (

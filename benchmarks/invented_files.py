@@ -5,12 +5,12 @@ import random
 from collections.abc import Iterator
 from itertools import count
 
-from disfl_core.brackets import bracketed
 from disfl_core.formats import read_bytes, write_bytes
 from disfl_core.formats.archives import zipped
 from disfl_core.formats.clock import clock
 from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Transcript
+from disfl_core.transcript.brackets import bracketed
 
 CLAUSE = 10
 VOCABULARY = "we went to the old mill and found that it was shut so uh they said try again on Monday morning".split()

@@ -7,8 +7,8 @@ from pathlib import Path
 import disfl_core
 from disfl_core.annotation.suspects import rank_suspects
 from disfl_core.evaluation.protocols import plain_unit
-from disfl_core.formats.corpus import corpus_files, read_file
-from disfl_core.formats.splits import call_number
+from disfl_core.inputs.corpus import corpus_files, read_file
+from disfl_core.inputs.splits import call_number
 from disfl_core.transcript import Transcript
 
 SAMPLE_CALLS = Path(__file__).with_name("sample_calls.txt")

@@ -25,4 +25,4 @@ def load(model: str | Path | None = None, beam: int = 1) -> Model:
 
 def read(*paths: str | Path, split: str | None = None) -> list[Transcript]:
     """Read files or folders, with a transcript for each document in them."""
-    return import_module("disfl_core.formats.corpus").read_corpus(paths, split=split)
+    return import_module("disfl_core.inputs.corpus").read_corpus(paths, split=split)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import CHINESE_PUNCTUATION, HAN, plain_form, split_punctuation, spoken_indexes
+from disfl_core.transcript.words import CHINESE_PUNCTUATION, HAN, plain_form, split_punctuation, spoken_indexes
 
 _SENTENCE_ENDS = ".?!…。？！"
 _PAUSES = ",;:—–-"

@@ -2,16 +2,16 @@ from html import escape
 
 import streamlit as st
 
-from disfl_core.annotation.adjudication import Dispute, decide, disputes, neither
-from disfl_core.annotation.documents import list_documents
 from disfl_core.annotation.layers import Entries, units_of
-from disfl_core.drawing import unit_html, units_html
+from disfl_core.annotation.store.documents import list_documents
+from disfl_core.annotation.team.adjudication import Dispute, decide, disputes, neither
 from disfl_core.errors import DisflError
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.treebank.writer import unit_markup
+from disfl_core.transcript.drawing import unit_html, units_html
 from disfl_core.ui import workspace
-from disfl_core.ui.messages import literal, show_error
-from disfl_core.ui.studio.controls import team_header
-from disfl_core.ui.studio.opening import open_in_editor
+from disfl_core.ui.annotating.controls import team_header
+from disfl_core.ui.annotating.opening import open_in_editor
+from disfl_core.ui.widgets.messages import literal, show_error
 
 POSITION = "dispute_position"
 

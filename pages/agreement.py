@@ -4,10 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core.annotation.agreement import KINDS, OVERALL, agreement
-from disfl_core.annotation.team import confirmed_annotations
+from disfl_core.annotation.team.progress import confirmed_annotations
 from disfl_core.errors import DisflError
 from disfl_core.ui import workspace
-from disfl_core.ui.studio.controls import team_header
+from disfl_core.ui.annotating.controls import team_header
 
 MEASURES = {
     "f1": ("Pairwise F1", "%.1f", "Edited words that both marked, against those that either did. Mean over pairs."),

@@ -1,14 +1,14 @@
 import streamlit as st
 
-from disfl_core.annotation.documents import Document
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.projects import default_project, list_projects
+from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.projects import default_project, list_projects
 from disfl_core.ui import workspace
 from disfl_core.ui.access import current_person
-from disfl_core.ui.studio.component import editor
-from disfl_core.ui.studio.controls import identity, remember_project
-from disfl_core.ui.studio.importing import import_form
-from disfl_core.ui.studio.opening import choose, current_opening, workable
+from disfl_core.ui.annotating.component import editor
+from disfl_core.ui.annotating.controls import identity, remember_project
+from disfl_core.ui.annotating.importing import import_form
+from disfl_core.ui.annotating.opening import choose, current_opening, workable
 
 
 def add_files(beside: Document | None) -> None:

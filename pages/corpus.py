@@ -12,8 +12,8 @@ from disfl_core.corpora.description import Description
 from disfl_core.ui import state
 from disfl_core.ui.analysis.inputs import sample_corpus
 from disfl_core.ui.corpus_description import described
-from disfl_core.ui.file_picker import file_picker
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.messages import literal
 
 HEIGHT = 340
 ACNN_REACH = 6

@@ -6,18 +6,18 @@ from functools import partial
 
 import streamlit as st
 
-from disfl_core.drawing import LEGEND
 from disfl_core.errors import DisflError
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 from disfl_core.formats.verbatim import verbatim_notice
 from disfl_core.transcript import REPAIR_TYPES, Transcript
+from disfl_core.transcript.drawing import LEGEND
+from disfl_core.transcript.words import counted
 from disfl_core.ui import state
-from disfl_core.ui.downloads import download_menu
-from disfl_core.ui.file_picker import file_picker
-from disfl_core.ui.messages import literal
 from disfl_core.ui.predictions import labelled
 from disfl_core.ui.side_by_side import page_of, rows_of, show_rows
-from disfl_core.words import counted
+from disfl_core.ui.widgets.downloads import download_menu
+from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.messages import literal
 
 COMPARED_AT_FIRST = 3
 

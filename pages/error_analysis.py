@@ -6,6 +6,7 @@ import streamlit as st
 
 from disfl_core.analysis import Analysis
 from disfl_core.errors import DisflError
+from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis import controls, inputs
 from disfl_core.ui.analysis.bench import bench_for, progress_bar
@@ -14,8 +15,7 @@ from disfl_core.ui.analysis.panels import current_choices, panels_for
 from disfl_core.ui.analysis.sentence_list import sentence_list
 from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
 from disfl_core.ui.analysis.view import bound, one_of, read_url, url_moved, view, write_url
-from disfl_core.ui.messages import literal, show_error
-from disfl_core.words import counted
+from disfl_core.ui.widgets.messages import literal, show_error
 
 
 @st.fragment

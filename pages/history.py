@@ -1,16 +1,16 @@
 import pandas as pd
 import streamlit as st
 
-from disfl_core.annotation.documents import list_documents
-from disfl_core.annotation.history import history, restore, roll_back
 from disfl_core.annotation.layers import SHARED, Entries, units_of
-from disfl_core.annotation.operations import Side
-from disfl_core.drawing import units_html
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.annotation.store.documents import list_documents
+from disfl_core.annotation.store.history import history, restore, roll_back
+from disfl_core.annotation.store.operations import Side
+from disfl_core.formats.treebank.writer import unit_markup
+from disfl_core.transcript.drawing import units_html
+from disfl_core.transcript.words import counted
 from disfl_core.ui import workspace
-from disfl_core.ui.studio.controls import team_header
-from disfl_core.ui.studio.opening import open_in_editor
-from disfl_core.words import counted
+from disfl_core.ui.annotating.controls import team_header
+from disfl_core.ui.annotating.opening import open_in_editor
 
 
 def as_text(entries: Entries) -> str:

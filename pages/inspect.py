@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from disfl_core.drawing import units_html
 from disfl_core.errors import DisflError
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 from disfl_core.transcript import Unit
+from disfl_core.transcript.drawing import units_html
+from disfl_core.transcript.words import spoken_indexes
 from disfl_core.ui import inspection, state
-from disfl_core.ui.messages import literal
 from disfl_core.ui.predictions import labelled
-from disfl_core.words import spoken_indexes
+from disfl_core.ui.widgets.messages import literal
 
 WINDOW = 60
 FITS_HALF_THE_PAGE = 26

@@ -10,14 +10,14 @@ import streamlit as st
 from disfl_core import models
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.jobs.speed import words_per_second
 from disfl_core.models.card import Card
-from disfl_core.runs.speed import words_per_second
 from disfl_core.transcript import REPAIR_TYPES
 from disfl_core.ui import state
 from disfl_core.ui.analysis.picks import plain_table
-from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.training.parts import confirm_deletion, in_minutes, show_curves
 from disfl_core.ui.training.rights import may_train
+from disfl_core.ui.widgets.messages import literal, show_error
 
 DATA_TITLES = {
     "dev": "Switchboard dev",

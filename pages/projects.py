@@ -1,13 +1,13 @@
 import streamlit as st
 
-from disfl_core.annotation.documents import list_documents
-from disfl_core.annotation.projects import create_project
+from disfl_core.annotation.store.documents import list_documents
+from disfl_core.annotation.store.projects import create_project
 from disfl_core.errors import DisflError
 from disfl_core.ui import workspace
 from disfl_core.ui.access import current_person
-from disfl_core.ui.messages import show_error
-from disfl_core.ui.studio import project_tabs
-from disfl_core.ui.studio.controls import identity, project_picker, remember_project
+from disfl_core.ui.annotating import project_tabs
+from disfl_core.ui.annotating.controls import identity, project_picker, remember_project
+from disfl_core.ui.widgets.messages import show_error
 
 
 @st.dialog("New project")

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from disfl_core.runs.background import list_runs
-from disfl_core.ui.messages import literal
+from disfl_core.jobs.background import list_runs
 from disfl_core.ui.training.new_run import new_run_form
 from disfl_core.ui.training.rights import ONLY_TRAINERS, may_train
 from disfl_core.ui.training.run_view import show_ended, show_live
+from disfl_core.ui.widgets.messages import literal
 
 st.title("Train", anchor=False)
 st.caption("Turn your own labels into a model, and see whether it beats the old one on documents that were held out.")

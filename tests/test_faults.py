@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from disfl_core.annotation.database import Database
+from disfl_core.annotation.store.database import Database
 
 DISFL = [sys.executable, "-m", "disfl_core"]
 GOLD = Path(__file__).parent / "models" / "regression.dff"

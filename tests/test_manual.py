@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from disfl_core.annotation.assignment import assign
-from disfl_core.annotation.database import Database
-from disfl_core.annotation.documents import add_documents, get_document
-from disfl_core.annotation.labels import get_labels
-from disfl_core.annotation.operations import Edit, save
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import create_project, default_project, set_team
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import add_documents, get_document
+from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.projects import create_project, default_project, set_team
+from disfl_core.annotation.team.assignment import assign
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import write_bytes
 from disfl_core.formats.archives import zipped

@@ -9,7 +9,7 @@ from disfl_core.evaluation.gold import Gold, Progress, no_progress
 from disfl_core.evaluation.prediction_files import system_from_files, system_from_transcripts
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, protocol_named
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.corpus import read_corpus
+from disfl_core.inputs.corpus import read_corpus
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import Card
 from disfl_core.transcript import Transcript

@@ -11,7 +11,7 @@ from disfl_core.evaluation.counts import Score
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
 from disfl_core.evaluation.system import System
-from disfl_core.words import counted
+from disfl_core.transcript.words import counted
 
 
 class Analysis:

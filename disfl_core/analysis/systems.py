@@ -13,13 +13,13 @@ from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.prediction_files import Predictions
 from disfl_core.evaluation.signature import opening_hash
 from disfl_core.evaluation.system import System, judge, on_scored_words
-from disfl_core.formats.corpus import corpus_files
-from disfl_core.formats.splits import call_number
+from disfl_core.inputs.corpus import corpus_files
+from disfl_core.inputs.splits import call_number
 from disfl_core.models.base import WATCHED_STEP_WORDS, Model
 from disfl_core.models.capabilities import ShowsEmbeddings
 from disfl_core.models.card import Card
 from disfl_core.paths import CHECKPOINTS
-from disfl_core.words import counted
+from disfl_core.transcript.words import counted
 
 _WORDS_ASKED_AT_ONCE = 50
 

@@ -11,7 +11,7 @@ from disfl_core.annotation.agreement import Annotation
 from disfl_core.errors import DisflError
 from disfl_core.formats.label_origins import require_gold
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 _MOST_DIFFERENT = 0.2
 _Position = tuple[int, int]

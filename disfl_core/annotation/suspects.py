@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 from disfl_core.models.base import Model
 from disfl_core.transcript import Transcript, Unit, join_units
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 _MALFORMED = 2.0
 _WORTH_SAYING = 0.5

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from disfl_core.charts.word_axes import EDITED_COLOUR, AxisWord, grid_height, word_axis
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 # From a faint to a solid colour, so that "stronger" reads the same on a light page and a dark one.
 _SCALE = [[0, "rgba(62,123,224,0.13)"], [1, "rgba(62,123,224,1)"]]

@@ -28,10 +28,10 @@ def _from_files(paths: list[str]) -> Mapping[str, Annotation]:
 
 
 def _from_project(name: str, workspace: Path | None) -> Mapping[str, Annotation]:
-    from disfl_core.annotation.database import open_existing
     from disfl_core.annotation.people import OPERATOR
-    from disfl_core.annotation.projects import project_named
-    from disfl_core.annotation.team import confirmed_annotations
+    from disfl_core.annotation.store.database import open_existing
+    from disfl_core.annotation.store.projects import project_named
+    from disfl_core.annotation.team.progress import confirmed_annotations
 
     with closing(open_existing(workspace)) as database:
         return confirmed_annotations(database, project_named(database, OPERATOR, name))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from disfl_core.cli.streams import warn
 from disfl_core.errors import DisflError
-from disfl_core.formats.corpus import InputFile
-from disfl_core.formats.registered import Registered, registered_corpora
+from disfl_core.inputs.corpus import InputFile
+from disfl_core.inputs.registered import Registered, registered_corpora
 from disfl_core.paths import WORKSPACE_VARIABLE
-from disfl_core.words import counted
+from disfl_core.transcript.words import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

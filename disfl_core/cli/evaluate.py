@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from disfl_core import models
 from disfl_core.analysis import Analysis, evaluate
-from disfl_core.analysis.exports import (
+from disfl_core.analysis.export.files import (
     CHART_FORMATS,
     TABLE_FORMATS,
     export_chart,
@@ -17,8 +17,8 @@ from disfl_core.analysis.exports import (
     plain_table,
     signature_lines,
 )
-from disfl_core.analysis.report import report
-from disfl_core.analysis.tables import TABLES, Choices, notes_on, title_of
+from disfl_core.analysis.export.report import report
+from disfl_core.analysis.export.tables import TABLES, Choices, notes_on, title_of
 from disfl_core.cli.streams import (
     add_input_format,
     add_reading_options,
@@ -32,7 +32,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
-from disfl_core.formats.splits import SPLITS
+from disfl_core.inputs.splits import SPLITS
 
 _SUFFIXES = {**TABLE_FORMATS, **CHART_FORMATS, "html": ".html", "json": ".json"}
 

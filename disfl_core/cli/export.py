@@ -28,11 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from disfl_core.annotation.database import open_existing
-    from disfl_core.annotation.documents import document_named, list_documents
-    from disfl_core.annotation.export import export_document, export_project
     from disfl_core.annotation.layers import SHARED
-    from disfl_core.annotation.projects import list_projects, project_named
+    from disfl_core.annotation.store.database import open_existing
+    from disfl_core.annotation.store.documents import document_named, list_documents
+    from disfl_core.annotation.store.export import export_document, export_project
+    from disfl_core.annotation.store.projects import list_projects, project_named
 
     with closing(open_existing(options.workspace)) as database:
         if options.project is None:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, read_bytes
-from disfl_core.formats.corpus import InputFile, OnFailure, corpus_files, named_apart, read_files, stop, unpacked
 from disfl_core.formats.limits import MAX_FILE_BYTES
 from disfl_core.formats.passages import turns_as_units
+from disfl_core.inputs.corpus import InputFile, OnFailure, corpus_files, named_apart, read_files, stop, unpacked
 from disfl_core.paths import write_whole
 from disfl_core.transcript import Transcript
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from disfl_core import models
 from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options, refuse_overwriting, write_output
 from disfl_core.errors import DisflError
-from disfl_core.formats.jsonl import unit_record
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.tokens.jsonl import unit_record
+from disfl_core.formats.treebank.writer import unit_markup
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -72,11 +72,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _confirmed(options: Namespace) -> list[Transcript]:
-    from disfl_core.annotation.database import open_existing
-    from disfl_core.annotation.location import database_location, may_hold_work
     from disfl_core.annotation.people import OPERATOR
-    from disfl_core.annotation.projects import list_projects, project_named
-    from disfl_core.runs.own_labels import confirmed_labels
+    from disfl_core.annotation.store.database import open_existing
+    from disfl_core.annotation.store.location import database_location, may_hold_work
+    from disfl_core.annotation.store.projects import list_projects, project_named
+    from disfl_core.jobs.own_labels import confirmed_labels
 
     may_be_empty = options.inputs and not options.project
     found = []
@@ -95,7 +95,7 @@ def _confirmed(options: Namespace) -> list[Transcript]:
 
 
 def _output(options: Namespace) -> Path:
-    from disfl_core.runs.own_models import check_name, runs_folder
+    from disfl_core.jobs.own_models import check_name, runs_folder
 
     if options.output:
         return options.output
@@ -117,8 +117,8 @@ def _command(options: Namespace) -> str:
 
 
 def run(options: Namespace) -> None:
-    from disfl_core.runs.own_models import make_folders
-    from disfl_core.runs.plan import make_plan, size_in_words
+    from disfl_core.jobs.own_models import make_folders
+    from disfl_core.jobs.plan import make_plan, size_in_words
 
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
     if ("prose" in extras) != ("disfl_qa" in extras):
@@ -148,8 +148,8 @@ def run(options: Namespace) -> None:
     card = train(Request(options.model, output, overrides, options.seed, options.start, _command(options)), plan.data)
     print(f"{output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}", flush=True)
     if old:
-        from disfl_core.analysis.exports import plain_table
-        from disfl_core.runs.comparison import compare
+        from disfl_core.analysis.export.files import plain_table
+        from disfl_core.jobs.comparison import compare
 
         comparison = compare(old, output, plan)
         print(plain_table(comparison.verdict, comparison.scores, comparison.notes), end="")

@@ -10,9 +10,9 @@ import pandas as pd
 from disfl_core.evaluation.gold import Gold, Progress, no_progress
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats.archives import zipped
-from disfl_core.formats.delimited import guarded
+from disfl_core.formats.tables.delimited import guarded
 from disfl_core.transcript import FILLER_NAMES, REPAIR_TYPES, RepairType, Transcript, Unit
-from disfl_core.words import counted
+from disfl_core.transcript.words import counted
 
 _DISFLUENT_FILLERS = ("F", "E", "D")
 _COUNTS = ["units", "words", "edited_words", "repairs", *(f"{kind}s" for kind in REPAIR_TYPES), "filled_pauses"]

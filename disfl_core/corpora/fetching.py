@@ -10,9 +10,9 @@ import requests
 from disfl_core import __version__
 from disfl_core.corpora.registry import Track, add_corpus
 from disfl_core.errors import DisflError
-from disfl_core.formats.corpus import OnFailure
 from disfl_core.formats.limits import check_size
-from disfl_core.formats.registered import Registered
+from disfl_core.inputs.corpus import OnFailure
+from disfl_core.inputs.registered import Registered
 
 OnBytes = Callable[[int, int | None], None]
 """Told how many bytes have arrived, and how many the server said there would be."""

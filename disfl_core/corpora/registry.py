@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.archives import is_archive
-from disfl_core.formats.corpus import InputFile, OnFailure, corpus_files, read_files, unpacked
 from disfl_core.formats.questions import Ambiguous
-from disfl_core.formats.registered import Registered, corpora_folder, registered_corpora
+from disfl_core.inputs.corpus import InputFile, OnFailure, corpus_files, read_files, unpacked
+from disfl_core.inputs.registered import Registered, corpora_folder, registered_corpora
 from disfl_core.paths import workspace_folder, write_whole
 
 Track = Callable[[Sequence[InputFile]], Iterable[InputFile]]

@@ -15,9 +15,9 @@ from disfl_core.evaluation.labels import Labels
 from disfl_core.evaluation.protocols import Protocol
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import require_gold
-from disfl_core.formats.splits import is_unannotated
+from disfl_core.inputs.splits import is_unannotated
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import counted, is_partial, whole_form
+from disfl_core.transcript.words import counted, is_partial, whole_form
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and the share of it that is finished."""

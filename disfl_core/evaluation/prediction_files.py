@@ -7,19 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from disfl_core.brackets import bracketed
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.cleaned_alignment import fillers_of, match_cleaned
+from disfl_core.evaluation.alignment.cleaned import fillers_of, match_cleaned
+from disfl_core.evaluation.alignment.labelled import match_labelled
+from disfl_core.evaluation.alignment.reference import PAUSES, Match, Reference, Stream
 from disfl_core.evaluation.gold import Gold, Progress, no_progress
-from disfl_core.evaluation.labelled_alignment import match_labelled
 from disfl_core.evaluation.labels import NONE
-from disfl_core.evaluation.reference import PAUSES, Match, Reference, Stream
 from disfl_core.evaluation.system import Alignment, System, judge
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.decoding import BOM, decode
-from disfl_core.formats.splits import call_number
+from disfl_core.inputs.splits import call_number
 from disfl_core.transcript import Filler, FillerKind, Repair, Transcript, Unit
-from disfl_core.words import counted
+from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.words import counted
 
 _EDITING_PHRASES: dict[tuple[str, ...], FillerKind] = {("i", "mean"): "E", ("you", "know"): "D"}
 _INFERRED = "It gives no brackets, so disfl inferred its repairs' ends, types and interregna."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from disfl_core.errors import DisflError
 from disfl_core.transcript import Transcript, Unit, join_units
-from disfl_core.words import is_contraction, whole_form
+from disfl_core.transcript.words import is_contraction, whole_form
 
 _UNITS_RUN_TOGETHER = 3
 

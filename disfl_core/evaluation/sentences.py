@@ -10,7 +10,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation import curves, error_kinds, measures, slices
 from disfl_core.evaluation.counts import FALSE_ALARMS, HITS, MISSES
 from disfl_core.evaluation.system import DIFFERENCE_KINDS, KEPT, Events, System, word_events
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 OUTCOMES = {"misses": (MISSES,), "false alarms": (FALSE_ALARMS,), "right": (HITS, KEPT)}
 ERRORS = ("misses", "false alarms")

@@ -6,7 +6,7 @@ from itertools import islice
 
 from disfl_core import __version__
 from disfl_core.transcript import Transcript
-from disfl_core.words import whole_form
+from disfl_core.transcript.words import whole_form
 
 _OPENING_WORDS = 20
 

@@ -13,7 +13,7 @@ from disfl_core.evaluation.counts import Counts
 from disfl_core.evaluation.measures import point_scores, score_row
 from disfl_core.evaluation.system import Events, System
 from disfl_core.transcript import REPAIR_TYPES
-from disfl_core.words import counted
+from disfl_core.transcript.words import counted
 
 _SAMPLES = 1000
 _SCORE_COLUMNS = list(point_scores(Counts()))

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.limits import check_size, check_words
-from disfl_core.formats.sniffing import is_markup
+from disfl_core.formats.treebank.sniffing import is_markup
 from disfl_core.transcript import Transcript
 
 
@@ -20,6 +20,7 @@ class Format:
     """
 
     name: str
+    package: str
     title: str
     suffixes: tuple[str, ...]
     reads: bool = True
@@ -33,33 +34,33 @@ class Format:
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"{__name__}.{self.name}")
+        return import_module(f"{__name__}.{self.package}.{self.name}")
 
 
 _COLUMNS = ("text_column", "speaker_column")
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("dff", "Treebank disfluency markup", (".dff",)),
-        Format("text", "Plain text", (".txt",), options=("lines",)),
-        Format("clean", "Clean text", (".txt",), reads=False, cleans=True),
-        Format("docx", "Word document", (".docx",), cleans=True),
-        Format("utt_csv", "SwDA table", (".utt.csv",), writes=False),
-        Format("csv", "CSV table", (".csv",), options=_COLUMNS, cleans=True),
-        Format("tsv", "TSV table", (".tsv",), options=_COLUMNS, cleans=True),
-        Format("xlsx", "Excel workbook", (".xlsx",), options=(*_COLUMNS, "sheet"), cleans=True),
-        Format("vtt", "WebVTT captions", (".vtt",), cleans=True),
-        Format("srt", "SRT subtitles", (".srt",), cleans=True),
-        Format("whisper", "Whisper JSON", (".json",), cleans=True, needs_source=True),
-        Format("chat", "CHAT", (".cha",)),
-        Format("textgrid", "Praat TextGrid", (".TextGrid",), options=("tier",), needs_source=True),
-        Format("eaf", "ELAN", (".eaf",), options=("tier",), needs_source=True),
-        Format("utt", "SwDA transcript", (".utt",), needs_source=True),
-        Format("dps", "Treebank tagged markup", (".dps",), writes=False),
-        Format("conllu", "CoNLL-U", (".conllu",), writes=False),
-        Format("nxt", "AMI NXT", (".nxt",), writes=False),
-        Format("conll", "Word-per-line labels", (".conll",)),
-        Format("jsonl", "JSON Lines", (".jsonl",)),
+        Format("dff", "treebank", "Treebank disfluency markup", (".dff",)),
+        Format("text", "prose", "Plain text", (".txt",), options=("lines",)),
+        Format("clean", "prose", "Clean text", (".txt",), reads=False, cleans=True),
+        Format("docx", "prose", "Word document", (".docx",), cleans=True),
+        Format("utt_csv", "treebank", "SwDA table", (".utt.csv",), writes=False),
+        Format("csv", "tables", "CSV table", (".csv",), options=_COLUMNS, cleans=True),
+        Format("tsv", "tables", "TSV table", (".tsv",), options=_COLUMNS, cleans=True),
+        Format("xlsx", "tables", "Excel workbook", (".xlsx",), options=(*_COLUMNS, "sheet"), cleans=True),
+        Format("vtt", "captions", "WebVTT captions", (".vtt",), cleans=True),
+        Format("srt", "captions", "SRT subtitles", (".srt",), cleans=True),
+        Format("whisper", "recognisers", "Whisper JSON", (".json",), cleans=True, needs_source=True),
+        Format("chat", "chat", "CHAT", (".cha",)),
+        Format("textgrid", "tiers", "Praat TextGrid", (".TextGrid",), options=("tier",), needs_source=True),
+        Format("eaf", "tiers", "ELAN", (".eaf",), options=("tier",), needs_source=True),
+        Format("utt", "treebank", "SwDA transcript", (".utt",), needs_source=True),
+        Format("dps", "treebank", "Treebank tagged markup", (".dps",), writes=False),
+        Format("conllu", "tokens", "CoNLL-U", (".conllu",), writes=False),
+        Format("nxt", "tokens", "AMI NXT", (".nxt",), writes=False),
+        Format("conll", "tokens", "Word-per-line labels", (".conll",)),
+        Format("jsonl", "tokens", "JSON Lines", (".jsonl",)),
     )
 }
 _FOREIGN_SUFFIXES = (".doc", ".htm", ".html", ".numbers", ".ods", ".odt", ".pages", ".pdf", ".rtf", ".xls", ".xml")

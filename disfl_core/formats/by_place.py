@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from disfl_core.cleaning import clean_turns
-from disfl_core.formats.markup_writer import marked_words
+from disfl_core.formats.treebank.writer import marked_words
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 
 def _gathered(transcript: Transcript, placed: Iterable[tuple[int, str]]) -> list[str]:

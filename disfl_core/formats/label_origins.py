@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import BOM, decode, newline_of
-from disfl_core.formats.marked_file import LINE_START, body_start
-from disfl_core.formats.markup_lexer import LABEL
+from disfl_core.formats.treebank.lexer import LABEL
+from disfl_core.formats.treebank.marked_file import LINE_START, body_start
 from disfl_core.transcript import Transcript
 
 _FIRST_TURN = re.compile(rf"{LINE_START}[ \t]*{LABEL}")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from mimetypes import guess_type
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, Format, dff, writer_named
-from disfl_core.formats.table import TABLE_FORMATS
+from disfl_core.formats import FORMATS, Format, writer_named
+from disfl_core.formats.tables.table import TABLE_FORMATS
+from disfl_core.formats.treebank import dff
 from disfl_core.transcript import Transcript
 
 _CAPTIONS = ("vtt", "srt")

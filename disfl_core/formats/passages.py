@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 
 from disfl_core.transcript import Source, Transcript, Turn, Unit
-from disfl_core.words import split_punctuation
+from disfl_core.transcript.words import split_punctuation
 
 LONGEST_PAUSE = 5.0
 ONLY_SPEAKER, UNKNOWN_SPEAKER = "A", "Unknown"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from disfl_core.transcript import Filler, Transcript, Unit
-from disfl_core.words import is_partial, plain_form
+from disfl_core.transcript.words import is_partial, plain_form
 
 FILLED_PAUSES = frozenset("uh um uhm erm er ah eh hm hmm mm uhh umm euh äh ähm ehm".split())
 _ALWAYS_PAUSES = FILLED_PAUSES - {"er", "ah", "eh", "hm", "hmm", "mm"}

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from disfl_core.models.base import Model
 
 DEFAULT_MODEL = "transformer"
-ARCHITECTURES = ("transformer", "pointer", "acnn", "cnn", "crf")
+ARCHITECTURES = {
+    "transformer": "transformer.model",
+    "pointer": "pointer.model",
+    "acnn": "convolutional.acnn",
+    "cnn": "convolutional.cnn",
+    "crf": "crf.model",
+}
 WIDEST_BEAM = 64
 
 
@@ -51,7 +57,7 @@ def load(model: str | Path | None = None, beam: int = 1) -> Model:
     if card.architecture not in ARCHITECTURES:
         raise DisflError(f"{folder / CARD_FILE}: unknown architecture {card.architecture!r}")
     card.verify(folder)
-    loaded = import_module(f"{__name__}.{card.architecture}").load(folder, card)
+    loaded = import_module(f"{__name__}.{ARCHITECTURES[card.architecture]}").load(folder, card)
     if not 1 <= beam <= WIDEST_BEAM:
         raise DisflError(f"a beam holds from 1 to {WIDEST_BEAM} readings, not {beam}")
     if isinstance(loaded, Searches):

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, groupby
 
-from disfl_core.brackets import bracketed
 from disfl_core.errors import DisflError
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 from disfl_core.models.card import Card
-from disfl_core.models.filler_tags import uncrossed
+from disfl_core.models.features.filler_tags import uncrossed
 from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
-from disfl_core.words import main_script, plain_form
+from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.words import main_script, plain_form
 
 _STEP_WORDS = 20_000
 WATCHED_STEP_WORDS = 2000

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from disfl_core.brackets import bracketed
 from disfl_core.models.base import Model, widen
-from disfl_core.models.filler_tags import fillers_from_tags
+from disfl_core.models.features.filler_tags import fillers_from_tags
 from disfl_core.models.units import find_units
 from disfl_core.models.windows import predict_in_windows
 from disfl_core.transcript import Unit
-from disfl_core.words import plain_form, spoken_indexes
+from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.words import plain_form, spoken_indexes
 
 Forms = tuple[str, ...]
 WINDOW, MARGIN = 256, 40

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from disfl_core.formats.corpus import read_corpus
+from disfl_core.inputs.corpus import read_corpus
 from disfl_core.transcript import Transcript
 
 FOLDER = Path(__file__).parent

@@ -11,13 +11,13 @@ import torch
 
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.signature import opening_hash
-from disfl_core.formats.splits import call_number
+from disfl_core.inputs.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
 from disfl_core.training.data import TrainingData
 from disfl_core.training.loop import Watcher, fit
 from disfl_core.training.run_files import recover, state_file
-from disfl_core.words import main_script
+from disfl_core.transcript.words import main_script
 
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
@@ -41,7 +41,7 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
     architecture = parent.architecture if parent else str(request.architecture)
-    recipe_class = import_module(f"disfl_core.training.{architecture}").RECIPE
+    recipe_class = import_module(f"disfl_core.training.recipes.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
     usual = recipe_class.default_schedule.fitted_to(data.word_count, bool(start))
     scheduled = asdict(usual)

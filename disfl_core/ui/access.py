@@ -14,7 +14,7 @@ from disfl_core.annotation.people import Person, person_name
 from disfl_core.annotation.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.errors import DisflError
 from disfl_core.paths import workspace_folder, write_whole
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.messages import literal
 
 _asked_for_sign_in = False
 

@@ -13,10 +13,10 @@ from disfl_core.formats.verbatim import verbatim_notice
 from disfl_core.models.base import WATCHED_STEP_WORDS
 from disfl_core.models.card import Card
 from disfl_core.transcript import Transcript
+from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis.bench import progress_bar
 from disfl_core.ui.workspace import corrected_gold
-from disfl_core.words import counted
 
 _KEPT = 4
 

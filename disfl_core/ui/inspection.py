@@ -10,13 +10,13 @@ import streamlit as st
 from disfl_core.charts.heatmaps import attention_heatmap, cosine_heatmap, pointer_heatmap
 from disfl_core.charts.word_axes import AxisWord
 from disfl_core.charts.word_bars import word_bars
-from disfl_core.drawing import unit_html
 from disfl_core.models.base import Model
 from disfl_core.models.capabilities import Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
 from disfl_core.models.influence import leave_one_out
 from disfl_core.transcript import Unit
+from disfl_core.transcript.drawing import unit_html
 from disfl_core.ui import state
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.messages import literal
 
 _ALTERNATIVES = 5
 

@@ -7,13 +7,13 @@ from starlette.middleware import Middleware
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
-from disfl_core.drawing import STYLE
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.transcript.drawing import STYLE
 from disfl_core.ui import access
-from disfl_core.ui.messages import show_error
+from disfl_core.ui.annotating.routes import script_url, served_at, studio_routes
 from disfl_core.ui.state import page_path
-from disfl_core.ui.studio.routes import script_url, served_at, studio_routes
+from disfl_core.ui.widgets.messages import show_error
 
 PAGES = {
     "": {

@@ -8,11 +8,11 @@ from math import ceil
 import streamlit as st
 
 from disfl_core.cleaning import clean_unit
-from disfl_core.drawing import units_html
 from disfl_core.transcript import Transcript, Unit, join_units
+from disfl_core.transcript.drawing import units_html
+from disfl_core.transcript.words import counted
 from disfl_core.ui import state
-from disfl_core.ui.messages import literal
-from disfl_core.words import counted
+from disfl_core.ui.widgets.messages import literal
 
 Row = Sequence[Unit]
 _ROWS_A_PAGE = 10

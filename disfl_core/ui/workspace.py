@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from disfl_core.annotation.location import database_location, may_hold_work
+from disfl_core.annotation.store.location import database_location, may_hold_work
 from disfl_core.transcript import Transcript
 from disfl_core.ui.access import current_person
 
 if TYPE_CHECKING:
-    from disfl_core.annotation.database import Database
+    from disfl_core.annotation.store.database import Database
 
 _opened: dict[str | Path, Database] = {}
 _opening = threading.Lock()
 
 
 def database() -> Database:
-    from disfl_core.annotation.database import Database
+    from disfl_core.annotation.store.database import Database
 
     location = database_location()
     with _opening:
@@ -35,6 +35,6 @@ def corrected_gold(transcripts: Sequence[Transcript]) -> tuple[list[Transcript],
     """
     if not may_hold_work(database_location()):
         return list(transcripts), 0
-    from disfl_core.annotation.gold import with_corrections
+    from disfl_core.annotation.store.gold import with_corrections
 
     return with_corrections(database(), current_person(), transcripts)

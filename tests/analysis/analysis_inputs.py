@@ -4,11 +4,11 @@ import json
 import random
 
 from disfl_core.analysis import Analysis
-from disfl_core.brackets import bracketed
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.prediction_files import Predictions, system_from_files
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import read_bytes
+from disfl_core.transcript.brackets import bracketed
 
 
 def gold_of(markup, protocol="words", name="talk"):

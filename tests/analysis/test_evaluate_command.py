@@ -12,9 +12,9 @@ from bs4 import BeautifulSoup
 
 from disfl_core import models, sample
 from disfl_core.analysis import evaluate
-from disfl_core.analysis.exports import export_chart, export_table
-from disfl_core.analysis.report import report
-from disfl_core.analysis.tables import CHARTS, TABLES, Choices
+from disfl_core.analysis.export.files import export_chart, export_table
+from disfl_core.analysis.export.report import report
+from disfl_core.analysis.export.tables import CHARTS, TABLES, Choices
 from disfl_core.cli import main
 from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS

@@ -5,8 +5,8 @@ import psycopg
 import pytest
 from postgres_server import postgres_programs, running_postgres
 
-from disfl_core.annotation.database import Database
-from disfl_core.annotation.location import DATABASE_VARIABLE, database_location
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.location import DATABASE_VARIABLE, database_location
 
 
 @pytest.fixture(scope="session")

@@ -10,16 +10,16 @@ from playwright.sync_api import expect
 from running_app import RunningApp
 from workspace_steps import CALL, add, entries, exported, mark, transcript_of
 
-from disfl_core.annotation.database import Database
-from disfl_core.annotation.documents import get_document
 from disfl_core.annotation.entries import unit_record
-from disfl_core.annotation.history import history
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import create_project
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import get_document
+from disfl_core.annotation.store.history import history
+from disfl_core.annotation.store.projects import create_project
+from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.ui.studio.routes import script_url
+from disfl_core.ui.annotating.routes import script_url
 
 ME = Person("me")
 NUMBERS = itertools.count()

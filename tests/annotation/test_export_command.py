@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from workspace_steps import CALL, FIRST, OWNER, add, exported, mark, team_document, transcript_of
 
-from disfl_core.annotation.documents import get_document
-from disfl_core.annotation.export import export_project
+from disfl_core.annotation.store.documents import get_document
+from disfl_core.annotation.store.export import export_project
 from disfl_core.cli import main
 from disfl_core.formats.label_origins import Origins, unreviewed_suggestions
 from disfl_core.transcript import Transcript, Unit

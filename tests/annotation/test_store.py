@@ -11,16 +11,16 @@ from alembic.migration import MigrationContext
 from running_app import free_port
 from workspace_steps import CALL, OWNER, add, entries, exported, halves, mark, relabelled, submit, transcript_of
 
-from disfl_core.annotation import schema
-from disfl_core.annotation.bookmarks import places_stopped_at, set_bookmark
-from disfl_core.annotation.database import Database, Unavailable
-from disfl_core.annotation.documents import delete_documents, find_document, get_document
-from disfl_core.annotation.gold import with_corrections
-from disfl_core.annotation.history import history, open_conflicts, restore, roll_back
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.operations import Edit, save
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import delete_project
+from disfl_core.annotation.store import schema
+from disfl_core.annotation.store.bookmarks import places_stopped_at, set_bookmark
+from disfl_core.annotation.store.database import Database, Unavailable
+from disfl_core.annotation.store.documents import delete_documents, find_document, get_document
+from disfl_core.annotation.store.gold import with_corrections
+from disfl_core.annotation.store.history import history, open_conflicts, restore, roll_back
+from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.projects import delete_project
 from disfl_core.errors import DisflError
 from disfl_core.transcript import join_units
 

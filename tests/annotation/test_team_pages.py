@@ -2,9 +2,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from workspace_steps import CALL, FIRST, OWNER, SECOND, add, exported, mark, team_document, transcript_of
 
-from disfl_core.annotation.documents import get_document, list_documents
-from disfl_core.annotation.projects import list_projects
-from disfl_core.formats.text import from_text
+from disfl_core.annotation.store.documents import get_document, list_documents
+from disfl_core.annotation.store.projects import list_projects
+from disfl_core.formats.prose.text import from_text
 from disfl_core.ui import state
 from disfl_core.ui.workspace import corrected_gold
 

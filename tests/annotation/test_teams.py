@@ -19,15 +19,15 @@ from workspace_steps import (
     transcript_of,
 )
 
-from disfl_core.annotation.adjudication import decide, disputes, neither
-from disfl_core.annotation.assignment import assign
-from disfl_core.annotation.documents import delete_documents, get_document, list_documents
-from disfl_core.annotation.doubts import doubt_queue
-from disfl_core.annotation.gold import with_corrections
-from disfl_core.annotation.history import history
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.projects import create_project, delete_project, list_projects, set_team
-from disfl_core.annotation.team import confirmed_annotations
+from disfl_core.annotation.store.documents import delete_documents, get_document, list_documents
+from disfl_core.annotation.store.doubts import doubt_queue
+from disfl_core.annotation.store.gold import with_corrections
+from disfl_core.annotation.store.history import history
+from disfl_core.annotation.store.projects import create_project, delete_project, list_projects, set_team
+from disfl_core.annotation.team.adjudication import decide, disputes, neither
+from disfl_core.annotation.team.assignment import assign
+from disfl_core.annotation.team.progress import confirmed_annotations
 from disfl_core.errors import DisflError
 from disfl_core.transcript import join_units
 

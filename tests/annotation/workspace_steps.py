@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from disfl_core.annotation.assignment import assign
-from disfl_core.annotation.documents import add_documents, get_document
-from disfl_core.annotation.export import export_document
-from disfl_core.annotation.labels import get_labels
 from disfl_core.annotation.layers import SHARED, in_order
-from disfl_core.annotation.operations import Edit, save
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import create_project, default_project, set_team
+from disfl_core.annotation.store.documents import add_documents, get_document
+from disfl_core.annotation.store.export import export_document
+from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.projects import create_project, default_project, set_team
+from disfl_core.annotation.team.assignment import assign
 from disfl_core.formats import read_bytes
 from disfl_core.transcript import Filler, Repair
 

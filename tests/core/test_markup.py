@@ -8,7 +8,7 @@ from strategies import annotations_of, transcripts
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes, write_bytes
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript import Filler, Repair, Transcript, Turn
 
 CALL = """FILENAME:\tinvented

@@ -4,15 +4,15 @@ from hypothesis import strategies as st
 from marked import transcript, unit
 from strategies import plain_words, transcripts
 
-from disfl_core.brackets import bracketed
 from disfl_core.cleaning import clean_text, clean_unit
-from disfl_core.drawing import unit_html
 from disfl_core.formats import write_bytes
-from disfl_core.formats.markup_writer import unit_markup
-from disfl_core.formats.text import from_text
-from disfl_core.models.filler_tags import uncrossed
+from disfl_core.formats.prose.text import from_text
+from disfl_core.formats.treebank.writer import unit_markup
+from disfl_core.models.features.filler_tags import uncrossed
 from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.words import main_script, plain_form, spoken_indexes
+from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.drawing import unit_html
+from disfl_core.transcript.words import main_script, plain_form, spoken_indexes
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from invented_talks import talks
 import disfl_core
 from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.runs import background
-from disfl_core.runs.job import Job, read_plan, write_plan
-from disfl_core.runs.own_models import resume_file
-from disfl_core.runs.plan import make_plan
+from disfl_core.jobs import background
+from disfl_core.jobs.job import Job, read_plan, write_plan
+from disfl_core.jobs.own_models import resume_file
+from disfl_core.jobs.plan import make_plan
 
 TINY = {"pretrained_start": False, "embedding_size": 16, "kernels": 8, "learning_rate": 0.01}
 JOB = Job("mine", "acnn", "acnn", overrides=TINY | {"epochs": 100_000})

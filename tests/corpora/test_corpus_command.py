@@ -11,7 +11,7 @@ import disfl_core
 from disfl_core.cli import main
 from disfl_core.corpora import fetching
 from disfl_core.formats.archives import zipped
-from disfl_core.formats.registered import registered_corpora
+from disfl_core.inputs.registered import registered_corpora
 
 CALL = b"sd          A.1 utt1:  We took [ the, + the ] kite. /\n\nb          B.2 utt1:  Right. /\n"
 TABLE = b'caller,utterance_index,text\nA,1,"We took [ the, + the ] kite. /"\n'

@@ -14,8 +14,8 @@ from disfl_core.annotation.people import Person
 from disfl_core.annotation.sign_in import SignIn
 from disfl_core.cli import main
 from disfl_core.formats import read_bytes
+from disfl_core.jobs.background import cancel_run, list_runs
 from disfl_core.models.card import Card
-from disfl_core.runs.background import cancel_run, list_runs
 from disfl_core.ui import access, state
 from disfl_core.ui.training import new_run, rights
 

@@ -9,21 +9,21 @@ from streamlit.testing.v1 import AppTest
 
 import disfl_core
 from disfl_core import models
-from disfl_core.annotation.assignment import assign
-from disfl_core.annotation.database import Database
-from disfl_core.annotation.documents import add_documents, get_document
-from disfl_core.annotation.labels import get_labels
 from disfl_core.annotation.layers import SHARED, in_order
-from disfl_core.annotation.location import database_location
-from disfl_core.annotation.operations import Edit, save
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import create_project, list_projects, set_team
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import add_documents, get_document
+from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.location import database_location
+from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.projects import create_project, list_projects, set_team
+from disfl_core.annotation.team.assignment import assign
 from disfl_core.cli import main
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes
 from disfl_core.formats.label_origins import Origins, with_origins
-from disfl_core.runs.own_labels import confirmed_labels
-from disfl_core.runs.plan import each_once, make_plan
+from disfl_core.jobs.own_labels import confirmed_labels
+from disfl_core.jobs.plan import each_once, make_plan
 from disfl_core.ui.state import page_path
 
 OWNER, FIRST, SECOND = map(Person, ("owner", "first", "second"))

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from disfl_core.brackets import bracketed
 from disfl_core.formats import read_bytes, write_bytes
-from disfl_core.formats.markup_writer import unit_markup
+from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.formats.verbatim import with_filled_pauses
-from disfl_core.words import plain_form
+from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.words import plain_form
 
 
 def read(content, file, **options):

@@ -6,7 +6,7 @@ from format_checks import markup, passages, read, times, turns, with_repeats, wr
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import write_bytes
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 
 
 def vtt(*texts):

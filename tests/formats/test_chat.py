@@ -6,9 +6,9 @@ from format_checks import corrected, markup, read, times, turns, with_repeats, w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from disfl_core.brackets import bracketed
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 from disfl_core.transcript import Repair
+from disfl_core.transcript.brackets import bracketed
 
 HEADER = "@UTF8\n@Begin\n@Languages:\teng\n@Participants:\tCHI Child, MOT Mother\n"
 

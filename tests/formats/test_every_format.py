@@ -24,11 +24,11 @@ from disfl_core.cleaning import clean_turns
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, limits, read_bytes, write_bytes
 from disfl_core.formats.archives import members, zipped
-from disfl_core.formats.choices import Choice
-from disfl_core.formats.corpus import InputFile
 from disfl_core.formats.outputs import downloads_for, file_name, own_format
-from disfl_core.formats.selection import Selection
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
+from disfl_core.inputs.choices import Choice
+from disfl_core.inputs.corpus import InputFile
+from disfl_core.inputs.selection import Selection
 
 SAMPLES = {
     "a.dff": "A.1: {D Well, } [ we, + {F uh } [ we + we ] ] <hm> left --\n\nB.2: # Oh. # /\n\nA.3: -- (( then )) -/\n",
@@ -235,7 +235,7 @@ def test_skipping_a_question_brings_up_the_next():
 
 def test_a_formats_library_is_loaded_only_when_it_is_used():
     code = (
-        "import sys, disfl_core.cli.detect, disfl_core.cli.convert, disfl_core.formats.selection;"
+        "import sys, disfl_core.cli.detect, disfl_core.cli.convert, disfl_core.inputs.selection;"
         "print({'docx', 'openpyxl', 'conllu', 'lxml', 'pandas', 'torch'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -7,8 +7,8 @@ import disfl_core
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import read_bytes
-from disfl_core.formats.corpus import corpus_files
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
+from disfl_core.inputs.corpus import corpus_files
 
 
 def test_word_per_line_labels_get_brackets():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 from disfl_core.formats.verbatim import verbatim_notice
 
 

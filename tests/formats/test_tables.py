@@ -6,8 +6,8 @@ from format_checks import corrected, markup, passages, read, times, turns, with_
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import write_bytes
+from disfl_core.formats.prose.text import from_text
 from disfl_core.formats.questions import Ambiguous
-from disfl_core.formats.text import from_text
 
 SPOKEN = [("007", "NA"), ("None", "the the café, shut"), ("007", "007")]
 

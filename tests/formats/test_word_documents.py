@@ -11,7 +11,7 @@ from disfl_core.cleaning import clean_turns
 from disfl_core.errors import DisflError
 from disfl_core.formats import write_bytes
 from disfl_core.formats.archives import zipped
-from disfl_core.formats.text import from_text
+from disfl_core.formats.prose.text import from_text
 
 
 def saved(document):

@@ -3,8 +3,8 @@ import torch
 from torch.nn import functional
 
 import disfl_core
-from disfl_core.models.acnn import AutoCorrelation, Convolution
-from disfl_core.models.vocabulary import Vocabulary
+from disfl_core.models.convolutional.acnn import AutoCorrelation, Convolution
+from disfl_core.models.features.vocabulary import Vocabulary
 
 
 def literal_equation_4(operator, x):

@@ -8,8 +8,8 @@ import disfl_core
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.models.copy_features import copy_features, fuzzy_match
-from disfl_core.models.pointer_search import reweighted, search
+from disfl_core.models.features.copy_features import copy_features, fuzzy_match
+from disfl_core.models.pointer.search import reweighted, search
 from disfl_core.transcript import Unit
 
 SENTENCE = tuple("i i was we were in in a van".split())

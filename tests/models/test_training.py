@@ -9,21 +9,21 @@ from marked import transcript
 
 import disfl_core
 from disfl_core.errors import DisflError
-from disfl_core.models.transformer_input import InputEncoder
-from disfl_core.models.transformer_network import TransformerNetwork, TransformerSettings
-from disfl_core.models.transformer_output import END, FILLER
+from disfl_core.models.transformer.inputs import InputEncoder
+from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer.output import END, FILLER
 from disfl_core.training.data import training_data
-from disfl_core.training.disfl_qa import read_pairs
-from disfl_core.training.grammar import Grammar
+from disfl_core.training.data.disfl_qa import read_pairs
+from disfl_core.training.data.grammar import Grammar
+from disfl_core.training.data.made_up_repairs import corrected, repeated
+from disfl_core.training.data.passages import Passage, restyled
 from disfl_core.training.loop import Watcher
-from disfl_core.training.made_up_repairs import corrected, repeated
-from disfl_core.training.passages import Passage, restyled
-from disfl_core.training.pretrained import pretrained_network
+from disfl_core.training.recipes.pretrained import pretrained_network
+from disfl_core.training.recipes.transformer_loss import targets
 from disfl_core.training.run import Request, train
-from disfl_core.training.transformer_loss import targets
 from disfl_core.training.tuning import tune
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.words import plain_form
+from disfl_core.transcript.words import plain_form
 
 GRAMMAR = Grammar()
 SMALL_ACNN = {"pretrained_start": False, "embedding_size": 24, "kernels": 16, "learning_rate": 0.01, "dropout": 0.1}

@@ -12,9 +12,9 @@ import disfl_core
 from disfl_core.cleaning import clean_text
 from disfl_core.evaluation.counts import score
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.formats.text import from_text
-from disfl_core.models import transformer_output as output
-from disfl_core.models.transformer import Transformer
+from disfl_core.formats.prose.text import from_text
+from disfl_core.models.transformer import output
+from disfl_core.models.transformer.model import Transformer
 from disfl_core.sample import read_sample
 from disfl_core.transcript import Unit
 

@@ -11,14 +11,14 @@ from openpyxl import load_workbook
 from playwright.sync_api import expect
 from running_app import RunningApp, settle
 
-from disfl_core.annotation.assignment import assign
-from disfl_core.annotation.database import Database
-from disfl_core.annotation.documents import add_documents, get_document
-from disfl_core.annotation.labels import get_labels
 from disfl_core.annotation.layers import in_order
-from disfl_core.annotation.operations import Edit, save
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.projects import create_project, set_team
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import add_documents, get_document
+from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.projects import create_project, set_team
+from disfl_core.annotation.team.assignment import assign
 from disfl_core.formats import read_bytes, write_bytes
 from disfl_core.transcript import Repair, Transcript, Unit
 from disfl_core.ui.shell import PAGES

@@ -20,7 +20,7 @@ from disfl_core.evaluation.system import System
 from disfl_core.models.card import Card
 from disfl_core.ui import state
 from disfl_core.ui.analysis.inputs import Uploads
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.messages import literal
 from disfl_core.ui.workspace import corrected_gold
 
 _UNITS_KEPT = 100_000

@@ -9,8 +9,8 @@ from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.ui import state
 from disfl_core.ui.analysis import inputs
 from disfl_core.ui.analysis.view import bound, change, one_of, view
-from disfl_core.ui.file_picker import file_picker
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.messages import literal
 
 _MOST_UNITS_FOR_ALL_MODELS = 20_000
 

@@ -6,10 +6,10 @@ from functools import partial
 import streamlit as st
 
 from disfl_core.analysis import Analysis
-from disfl_core.analysis.exports import CHART_FORMATS, TABLE_FORMATS, export_chart, export_table, signature_lines
-from disfl_core.analysis.report import report
-from disfl_core.analysis.tables import CHARTS, Choices, title_of
-from disfl_core.ui.messages import literal
+from disfl_core.analysis.export.files import CHART_FORMATS, TABLE_FORMATS, export_chart, export_table, signature_lines
+from disfl_core.analysis.export.report import report
+from disfl_core.analysis.export.tables import CHARTS, Choices, title_of
+from disfl_core.ui.widgets.messages import literal
 
 _LABELS = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX", "svg": "SVG", "png": "PNG"}
 

@@ -13,12 +13,12 @@ from disfl_core import sample
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.prediction_files import Predictions
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.selection import Selection
+from disfl_core.inputs.selection import Selection
 from disfl_core.paths import workspace_folder, write_whole
 from disfl_core.ui import state
 from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
 from disfl_core.ui.analysis.view import change, view
-from disfl_core.ui.file_picker import current_selection, reopen, selection_at
+from disfl_core.ui.widgets.file_picker import current_selection, reopen, selection_at
 
 _REMEMBERED = 4
 _UPLOADS = "analysis_uploads"

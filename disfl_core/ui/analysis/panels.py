@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from disfl_core.analysis import Analysis
-from disfl_core.analysis.tables import MOST_SLICES_DRAWN, TABLES, Choices
+from disfl_core.analysis.export.tables import MOST_SLICES_DRAWN, TABLES, Choices
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.error_kinds import ERROR_KINDS, confusion_name
 from disfl_core.evaluation.measures import PAPER_COLUMNS
@@ -23,7 +23,7 @@ from disfl_core.ui.analysis.picks import (
     table_height,
 )
 from disfl_core.ui.analysis.view import bound, change, one_of, view
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.messages import literal
 
 _RANKED_SHOWN = 40
 

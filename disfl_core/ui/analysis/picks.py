@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core.analysis import Analysis
-from disfl_core.analysis.tables import Choices, chart, decimals, for_reading, heading, notes_on
+from disfl_core.analysis.export.tables import Choices, chart, decimals, for_reading, heading, notes_on
 from disfl_core.charts.scores import PICK
 from disfl_core.evaluation.sentences import OUTCOMES, Focus
 from disfl_core.ui.analysis.view import change
-from disfl_core.ui.messages import literal
+from disfl_core.ui.widgets.messages import literal
 
 HEIGHT = 320
 _ROW_HEIGHT, _TIGHT_ROW_HEIGHT, _HEADER_HEIGHT = 30, 24, 38

@@ -4,13 +4,14 @@ from math import ceil
 
 import streamlit as st
 
-from disfl_core.analysis import Analysis, sentence_grid
-from disfl_core.analysis.tables import Choices
+from disfl_core.analysis import Analysis
+from disfl_core.analysis.export import sentence_grid
+from disfl_core.analysis.export.tables import Choices
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus, Listing
+from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis.view import bound, change, view
-from disfl_core.ui.messages import literal
-from disfl_core.words import counted
+from disfl_core.ui.widgets.messages import literal
 
 _PER_PAGE = 10
 _NAMED_BY_VALUE = ("measure", "error", "confusion")

@@ -9,10 +9,10 @@ from disfl_core import models
 from disfl_core.analysis import Analysis
 from disfl_core.models.card import Card
 from disfl_core.transcript import REPAIR_TYPES
+from disfl_core.transcript.words import counted
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.analysis.view import bound, one_of, view
-from disfl_core.ui.messages import literal
-from disfl_core.words import counted
+from disfl_core.ui.widgets.messages import literal
 
 _GOLDS = ("original", "corrected")
 

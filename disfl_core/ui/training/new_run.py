@@ -10,21 +10,21 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core import models
-from disfl_core.annotation.location import database_location, may_hold_work
+from disfl_core.annotation.store.location import database_location, may_hold_work
 from disfl_core.errors import DisflError
+from disfl_core.jobs import own_models
+from disfl_core.jobs.background import start_run
+from disfl_core.jobs.job import Job
+from disfl_core.jobs.plan import Plan, make_plan, size_in_words, size_of
 from disfl_core.models.card import Card
-from disfl_core.runs import own_models
-from disfl_core.runs.background import start_run
-from disfl_core.runs.job import Job
-from disfl_core.runs.plan import Plan, make_plan, size_in_words, size_of
 from disfl_core.transcript import Transcript
+from disfl_core.transcript.words import counted, main_script
 from disfl_core.ui import state, workspace
 from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
 from disfl_core.ui.analysis.picks import plain_table
-from disfl_core.ui.file_picker import file_picker
-from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.training.rights import require_trainer
-from disfl_core.words import counted, main_script
+from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.messages import literal, show_error
 
 _CONFIRMED, _FILES = "Confirmed labels", "Annotated files"
 _CHECKPOINT, _SCRATCH = "A trained model", "Scratch"
@@ -42,11 +42,11 @@ Labels = tuple[list[Transcript], str]
 def _confirmed_labels() -> Labels | None:
     projects, found = [], []
     if may_hold_work(database_location()):
-        from disfl_core.annotation.projects import list_projects
+        from disfl_core.annotation.store.projects import list_projects
 
         projects = [one for one in list_projects(workspace.database(), current_person()) if one.may_manage]
     if projects:
-        from disfl_core.runs.own_labels import confirmed_labels
+        from disfl_core.jobs.own_labels import confirmed_labels
 
         names = st.multiselect("Projects", [one.name for one in projects], placeholder="All the projects that you own")
         with_imported = st.checkbox(

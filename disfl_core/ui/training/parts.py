@@ -6,9 +6,9 @@ import streamlit as st
 
 from disfl_core.charts.training_curves import MEASURES, training_curve
 from disfl_core.errors import DisflError
-from disfl_core.runs.background import delete_model
-from disfl_core.ui.messages import literal, show_error
+from disfl_core.jobs.background import delete_model
 from disfl_core.ui.training.rights import require_trainer
+from disfl_core.ui.widgets.messages import literal, show_error
 
 
 def show_curves(curve: Sequence[dict[str, float]]) -> None:

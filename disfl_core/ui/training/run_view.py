@@ -6,15 +6,15 @@ from datetime import datetime
 import streamlit as st
 
 from disfl_core import models
-from disfl_core.analysis.tables import for_reading
+from disfl_core.analysis.export.tables import for_reading
 from disfl_core.errors import DisflError
-from disfl_core.runs.background import Run, cancel_run, list_runs, resume_run
-from disfl_core.runs.comparison import Comparison
+from disfl_core.jobs.background import Run, cancel_run, list_runs, resume_run
+from disfl_core.jobs.comparison import Comparison
 from disfl_core.ui import state
 from disfl_core.ui.analysis.picks import plain_table
-from disfl_core.ui.messages import literal, show_error
 from disfl_core.ui.training.parts import confirm_deletion, in_minutes, show_curves
 from disfl_core.ui.training.rights import require_trainer
+from disfl_core.ui.widgets.messages import literal, show_error
 
 _STAGES = {
     "loading": "Loading the data and the model…",

@@ -1,0 +1,1 @@
+"""An analysis as tables, charts and a report."""

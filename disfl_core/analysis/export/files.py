@@ -1,0 +1,170 @@
+"""Tables as text, CSV, Markdown and LaTeX, and charts as SVG and PNG. Each carries its signature."""
+
+import re
+import textwrap
+import unicodedata
+from typing import Any
+
+import pandas as pd
+
+from disfl_core.analysis.export.tables import TABLES, Choices, cells, chart, notes_on, title_of
+from disfl_core.analysis.results import Analysis
+from disfl_core.formats.tables.delimited import guarded
+
+TABLE_FORMATS = {"text": ".txt", "csv": ".csv", "markdown": ".md", "latex": ".tex"}
+CHART_FORMATS = {"svg": ".svg", "png": ".png"}
+
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$!#@]|:(?=/|\w+:)|(?<=www)\.")
+_LATEX = {
+    **{mark: "\\" + mark for mark in "&%$#_{}"},
+    **{mark: "{" + mark + "}" for mark in "[]*`-"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    '"': r"\texttt{\char34}",
+    "⟦": r"$[\![$",
+    "⟧": r"$]\!]$",
+    "†": r"\dag{}",
+}
+_PDFLATEX_KNOWS = frozenset("–—‘’“”…ßæÆøØœŒłŁ¿¡çÇñÑãÃõÕåÅýÝÿšŠžŽčČřŘěĚáàâäéèêëíìîïóòôöúùûüÁÀÂÄÉÈÊËÍÌÎÏÓÒÔÖÚÙÛÜ")
+_LONGEST_FLOAT = 40
+_WIDEST_PLAIN_COLUMN = 30
+# Characters on a line of an article.
+_SMALL_TYPE_LINE, _SMALLEST_TYPE_LINE = 76, 96
+_CHART_SIZE = {"width": 620, "height": 300}
+
+
+def footnotes(name: str, frame: pd.DataFrame, analysis: Analysis) -> list[str]:
+    return [*analysis.warnings, *notes_on(name, frame, analysis), *analysis.notes, *signature_lines(analysis)]
+
+
+def signature_lines(analysis: Analysis) -> list[str]:
+    return [f"{name}: {signature}" for name, signature in analysis.signatures.items()]
+
+
+def export_table(name: str, analysis: Analysis, choices: Choices, to: str) -> bytes:
+    frame = TABLES[name].frame(analysis, choices)
+    if to == "csv":
+        return _csv(frame, analysis)
+    writer = {"markdown": _markdown, "latex": _latex, "text": plain_table}[to]
+    return writer(title_of(name, choices), frame, footnotes(name, frame, analysis)).encode()
+
+
+def plain_table(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
+    rows, numeric = cells(frame)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    return "\n".join([title, "", *lines, *([""] if notes else []), *notes, ""])
+
+
+def _csv(frame: pd.DataFrame, analysis: Analysis) -> bytes:
+    """Each row names its own signature, so the file stays a plain table."""
+    about = [column for column in ("system", "first", "second") if column in frame]
+    named = frame[about].to_numpy().tolist() if about else [list(analysis.systems)] * len(frame)
+    frame = frame.assign(signature=[" ".join(analysis.system(one).signature for one in names) for names in named])
+    if analysis.warnings:
+        frame["warning"] = [
+            " ".join(text for one in names for text in analysis.system(one).warnings) for names in named
+        ]
+    frame = frame.round(4).map(lambda value: guarded(value) if isinstance(value, str) else value)
+    # Without the byte-order mark, Excel reads UTF-8 as a legacy encoding.
+    return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def _markdown(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
+    def literal(text: str) -> str:
+        return _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+    rows, numeric = cells(frame)
+    lines = [f"| {' | '.join(map(literal, row))} |" for row in rows]
+    lines.insert(1, f"|{'|'.join('---:' if right else ':---' for right in numeric)}|")
+    return "\n".join([f"**{literal(title)}**", "", *lines, "", *(f"- {literal(note)}" for note in notes), ""])
+
+
+def _latex_text(text: str) -> str:
+    def character(mark: str) -> str:
+        if mark in _LATEX or " " <= mark <= "~" or mark in _PDFLATEX_KNOWS:
+            return _LATEX.get(mark, mark)
+        code = f"{{[}}U+{ord(mark):04X}{{]}}"
+        # XeLaTeX and LuaLaTeX set any character, where pdfLaTeX would stop.
+        return rf"\ifdefined\Umathchar {mark}\else{code}\fi{{}}" if mark.isprintable() else code
+
+    return "".join(map(character, unicodedata.normalize("NFC", " ".join(text.split()))))
+
+
+def _latex_columns(rows: list[list[str]], numeric: list[bool]) -> tuple[str, str]:
+    """The column layout, and the type size at which it should fit a page. Headings break at their spaces."""
+    widths = [max(*map(len, head.split()), *map(len, body), 1) for head, *body in zip(*rows, strict=True)]
+    wide = [width > _WIDEST_PLAIN_COLUMN for width in widths]
+    plain = sum(width + 2 for width, long in zip(widths, wide, strict=True) if not long)
+    share = max(0.9 - plain / _SMALLEST_TYPE_LINE, 0.3) / max(sum(wide), 1)
+    wrapped = rf"p{{{share:.2f}\linewidth}}"
+    layout = "".join("r" if right else wrapped if long else "l" for right, long in zip(numeric, wide, strict=True))
+    size = r"\scriptsize" if any(wide) or plain > _SMALL_TYPE_LINE else r"\small"
+    return layout, size + r"\setlength{\tabcolsep}{4pt}"
+
+
+def _latex_heading(text: str, right: bool) -> str:
+    lines = r"\\".join(map(_latex_text, textwrap.wrap(text, 10, break_long_words=False, break_on_hyphens=False)))
+    return rf"\shortstack[{'r' if right else 'l'}]{{{lines}}}" if r"\\" in lines else lines
+
+
+def _latex_cell(text: str, right: bool) -> str:
+    return _latex_text(text).replace("{-}", "$-$") if right else _latex_text(text)
+
+
+def _latex(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
+    """A float, or a longtable if the rows would not fit on a page."""
+    rows, numeric = cells(frame)
+    layout, size = _latex_columns(rows, numeric)
+    head = " & ".join(map(_latex_heading, rows[0], numeric)) + r" \\"
+    body = [" & ".join(map(_latex_cell, row, numeric)) + r" \\" for row in rows[1:]]
+    caption = rf"\caption{{{_latex_text(title)}}}"
+    breakable = (_latex_text(note).replace(r"\textbar{}", r"\textbar{}\allowbreak{}") for note in notes)
+    foot = [r"\par\smallskip{\scriptsize\raggedright", *(rf"{note}\par" for note in breakable), "}"]
+    if len(body) > _LONGEST_FLOAT:
+        opening = [r"% Needs \usepackage{booktabs,longtable}", "{" + size, rf"\begin{{longtable}}{{{layout}}}"]
+        table = [caption + r"\\", r"\toprule", head, r"\midrule\endhead", *body, r"\bottomrule"]
+        lines = [*opening, *table, r"\end{longtable}}", *foot]
+    else:
+        opening = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering" + size, caption]
+        table = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+        lines = [*opening, *table, r"\end{tabular}", *foot, r"\end{table}"]
+    return "\n".join([*lines, ""])
+
+
+def chart_svg(name: str, analysis: Analysis, choices: Choices, signed: bool = True) -> str:
+    import vl_convert
+
+    spec: dict[str, Any] = chart(name, analysis, choices).to_dict()
+    spec.update(_CHART_SIZE, background="white", padding=12)
+    if name == "compare":
+        spec["height"] = {"step": 26}
+    if signed:
+        title = title_of(name, choices) + (f": {analysis.system(choices.system).name}" if name == "confusion" else "")
+        lines = [line for warning in analysis.warnings for line in textwrap.wrap(warning, 140)]
+        spec["title"] = {
+            "text": title,
+            "subtitle": [*lines, *signature_lines(analysis)],
+            "anchor": "start",
+            "subtitleFontSize": 9,
+            "subtitleColor": "#666",
+            "offset": 10,
+        }
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+
+def export_chart(name: str, analysis: Analysis, choices: Choices, to: str) -> bytes:
+    import vl_convert
+
+    svg = chart_svg(name, analysis, choices)
+    return svg.encode() if to == "svg" else vl_convert.svg_to_png(svg, scale=3)

@@ -1,0 +1,115 @@
+"""One HTML file with every table and chart, which needs no script, font or other file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from html import escape
+
+import pandas as pd
+
+from disfl_core.analysis.export import sentence_grid
+from disfl_core.analysis.export.files import chart_svg, signature_lines
+from disfl_core.analysis.export.tables import CHARTS, MOST_SLICES_DRAWN, TABLES, Choices, cells, notes_on, title_of
+from disfl_core.analysis.results import Analysis
+from disfl_core.evaluation.error_kinds import ERROR_KINDS
+from disfl_core.evaluation.gold import Progress, no_progress
+from disfl_core.evaluation.sentences import Focus
+from disfl_core.evaluation.slices import SLICINGS
+
+_RANKED_SHOWN = 10
+_DIFFERENCES_SHOWN = 100
+_EXAMPLES = 5
+_HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2024; background: white; max-width: 62rem; margin: 2rem auto;
+  padding: 0 1rem; }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd; }
+nav a { margin-right: 1rem; color: #0d8577; }
+svg { max-width: 100%; height: auto; display: block; }
+table { border-collapse: collapse; margin: 1rem 0; border-block: 2px solid; font-variant-numeric: tabular-nums; }
+th, td { padding: .15rem .7rem; text-align: left; }
+th { border-bottom: 1px solid; }
+.number { text-align: right; }
+.note { color: #60646c; font-size: .85rem; margin: .3rem 0; overflow-wrap: anywhere; }
+.warning { background: #e2a33630; padding: .5rem .8rem; border-radius: .3rem; }
+.aligned { margin-bottom: 1rem; }
+</style>"""
+
+
+def _paragraphs(texts: Iterable[str], style: str = "note") -> str:
+    return "".join(f'<p class="{style}">{escape(text)}</p>' for text in texts)
+
+
+def _table(frame: pd.DataFrame) -> str:
+    rows, numeric = cells(frame)
+    styles = [' class="number"' if right else "" for right in numeric]
+    lines = (
+        "".join(f"<{tag}{style}>{escape(cell)}</{tag}>" for cell, style in zip(row, styles, strict=True))
+        for tag, row in zip(["th", *["td"] * (len(rows) - 1)], rows, strict=True)
+    )
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+
+
+def _section(name: str, analysis: Analysis, choices: Choices) -> str:
+    title, notes = title_of(name, choices), []
+    if name == "slices":
+        frame = analysis.slices(choices.by, MOST_SLICES_DRAWN)
+        notes.append(SLICINGS[choices.by].description)
+        if frame["slice"].nunique() == MOST_SLICES_DRAWN:
+            notes.append(f"Only the {MOST_SLICES_DRAWN} costliest are shown.")
+    else:
+        frame = TABLES[name].frame(analysis, choices)
+    if frame.empty:
+        return ""
+    if name == "ranked":
+        frame = frame.groupby("system").head(_RANKED_SHOWN)
+    if name == "differences" and len(frame) > _DIFFERENCES_SHOWN:
+        notes.append(f"The first {_DIFFERENCES_SHOWN} of {len(frame):,}.")
+        frame = frame.head(_DIFFERENCES_SHOWN)
+    figure = chart_svg(name, analysis, choices, signed=False) if name in CHARTS and name != "confusion" else ""
+    table = "" if name in ("curve", "calibration") else _table(frame)
+    return f"<h3>{escape(title)}</h3>{figure}{table}{_paragraphs([*notes, *notes_on(name, frame, analysis)])}"
+
+
+def _examples(analysis: Analysis) -> Iterator[str]:
+    yield sentence_grid.KEY
+    for name in analysis.systems:
+        for kind, meaning in ERROR_KINDS.items():
+            listing = analysis.listing(name, Focus("error", kind))
+            grids = sentence_grid.SentenceGrids(listing, list(analysis.systems.values()))
+            if rows := listing.rows[:: max(len(listing.rows) // _EXAMPLES, 1)][:_EXAMPLES].tolist():
+                yield f"<h3>{escape(name)}: {kind}</h3>"
+                yield _paragraphs([f"{meaning.capitalize()}. {len(rows)} of {len(listing.rows):,}, evenly spaced."])
+                yield from map(grids.html, rows)
+
+
+def report(analysis: Analysis, title: str, choices: Choices | None = None, progress: Progress = no_progress) -> str:
+    choices = choices or Choices()
+    contents = {
+        "Scores": [(name, choices) for name in ("scores", "paper", "structure")],
+        "Comparison": [("compare", replace(choices, pair=None))],
+        "Errors": [("errors", choices), ("confusion", choices)],
+        "Slices": [("ranked", choices), *(("slices", replace(choices, by=by)) for by in SLICINGS if by != "type")],
+        "Probabilities": [(name, choices) for name in ("curve", "calibration", "threshold")],
+        "Alignment": [("alignment", choices), ("differences", choices)],
+    }
+    parts = {}
+    for done, (heading, sections) in enumerate(contents.items()):
+        progress("Writing the report", done / len(contents))
+        parts[heading] = "".join(_section(name, analysis, chosen) for name, chosen in sections)
+    parts["Examples"] = "".join(_examples(analysis))
+    parts = {heading: part for heading, part in parts.items() if part}
+    protocol = analysis.gold.protocol
+    return "\n".join(
+        [
+            _HEAD + sentence_grid.STYLE,
+            f"<title>Error analysis: {escape(title)}</title><h1>Error analysis: {escape(title)}</h1>",
+            _paragraphs([f"{analysis.gold.summary}. Protocol {protocol.name}: {protocol.description}."], "summary"),
+            _paragraphs(analysis.warnings, "warning"),
+            _paragraphs([*analysis.notes, *signature_lines(analysis)]),
+            "<nav>" + "".join(f'<a href="#{heading}">{heading}</a> ' for heading in parts) + "</nav>",
+            *(f'<h2 id="{heading}">{heading}</h2>{part}' for heading, part in parts.items()),
+            "</html>\n",
+        ]
+    )

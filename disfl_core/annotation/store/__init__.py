@@ -1,0 +1,1 @@
+"""The workspace's database, and all that reads and writes it."""

@@ -1,0 +1,191 @@
+"""Add, list, find and delete a project's documents."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from disfl_core.annotation.layers import SHARED
+from disfl_core.annotation.people import Person
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.originals import fingerprint, original_row
+from disfl_core.annotation.store.projects import (
+    TEAMS,
+    Project,
+    list_projects,
+    lock_project,
+    read_project,
+    unused_name,
+    visible_projects,
+)
+from disfl_core.annotation.store.schema import assignments, documents, labels, originals
+from disfl_core.errors import DisflError
+from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.transcript import Transcript
+
+MOST_UNITS = 20_000
+_LONGEST_STEM = 100
+_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    project: Project
+    name: str
+    fingerprint: str
+    format: str | None
+    suggested_by: str | None
+    units: int
+    malformed: int
+    """In the file as it was imported."""
+    edited: bool
+    assignees: tuple[str, ...]
+
+    @property
+    def own_layer(self) -> str | None:
+        """The layer that the viewer works in, if they may work on this document."""
+        name = self.project.viewer.name
+        return name if name in self.assignees else SHARED if self.may_edit(SHARED) else None
+
+    def may_edit(self, layer: str) -> bool:
+        if layer == SHARED:
+            return self.project.may_manage or not (self.assignees or self.project.blind)
+        return layer == self.project.viewer.name and layer in self.assignees
+
+    def require_sight(self, layer: str) -> None:
+        if layer != SHARED and layer not in self.assignees:
+            raise DisflError(f"{self.name} is not assigned to {layer}")
+        if not self.may_edit(layer):
+            self.project.require_sight("other people's labels")
+
+    def is_blind(self, layer: str) -> bool:
+        return self.project.blind and layer != SHARED
+
+
+def file_name(name: str) -> str:
+    return _UNFIT_FOR_A_FILE_NAME.sub("_", name)[:_LONGEST_STEM].strip() or "untitled"
+
+
+_ROWS = (
+    sa.select(documents, assignments.c.person)
+    .outerjoin_from(documents, assignments)
+    .order_by(documents.c.edited_at.desc().nulls_last(), documents.c.id)
+)
+# Every saved key reads these two, and building a query takes longer than running it.
+_ROWS_OF_ONE = _ROWS.where(documents.c.id == sa.bindparam("document"))
+_TEAM_OF_ONE = TEAMS.join(documents).where(documents.c.id == sa.bindparam("document"))
+
+
+def _documents(rows: Iterable[sa.Row], visible: Iterable[Project]) -> list[Document]:
+    projects, found = {project.id: project for project in visible}, []
+    for _, group in groupby(rows, key=lambda row: row.id):
+        row, *others = group
+        assignees = tuple(sorted(one.person for one in (row, *others) if one.person))
+        facts = row.name, row.fingerprint, row.format, row.suggested_by, row.units, row.malformed
+        found.append(Document(row.id, projects[row.project], *facts, row.edited_at is not None, assignees))
+    return found
+
+
+def read_documents(
+    connection: sa.Connection, visible: Sequence[Project], *where: sa.ColumnElement[bool]
+) -> list[Document]:
+    """The most recently edited come first."""
+    rows = _ROWS.where(documents.c.project.in_([project.id for project in visible]), *where)
+    return _documents(connection.execute(rows), visible)
+
+
+def read_document(connection: sa.Connection, person: Person, document: int) -> Document:
+    visible = visible_projects(connection.execute(_TEAM_OF_ONE, {"document": document}), person)
+    found = _documents(connection.execute(_ROWS_OF_ONE, {"document": document}), visible) if visible else []
+    if not found:
+        raise DisflError("that document was deleted, or you are not a member of its project")
+    return found[0]
+
+
+def get_document(database: Database, person: Person, document: int) -> Document:
+    with database.transaction() as connection:
+        return read_document(connection, person, document)
+
+
+def list_documents(database: Database, project: Project) -> list[Document]:
+    with database.transaction() as connection:
+        return sorted(read_documents(connection, [project]), key=lambda document: document.id)
+
+
+def document_named(database: Database, project: Project, name: str) -> Document:
+    for document in list_documents(database, project):
+        if document.name == name:
+            return document
+    raise DisflError(f"the project {project.name} has no document {name!r}; `disfl export` alone lists them")
+
+
+def find_document(
+    database: Database, person: Person, transcript: Transcript, suggested_by: str | None = None
+) -> Document | None:
+    """The copy of this transcript that the person can work on."""
+    visible = list_projects(database, person)
+    with database.transaction() as connection:
+        copies = read_documents(connection, visible, documents.c.fingerprint == fingerprint(transcript, suggested_by))
+    return next((copy for copy in copies if copy.own_layer is not None), None)
+
+
+def add_documents(
+    database: Database, person: Person, project: int, transcripts: Iterable[tuple[Transcript, str | None]]
+) -> list[int]:
+    """Add transcripts, each with the model that suggested its labels, if one did. Returns their ids.
+
+    One that the project already has keeps its work, and another file of the same name is renamed.
+    """
+    ids = []
+    with database.transaction() as connection:
+        present = read_documents(connection, [read_project(connection, person, project)])
+    known = {document.fingerprint: document.id for document in present}
+    taken = {document.name.lower() for document in present}
+    for transcript, suggested_by in transcripts:
+        if not 0 < len(transcript.units) <= MOST_UNITS:
+            raise DisflError(
+                f"{transcript.name}: it has {len(transcript.units):,} units, and a document takes 1 to {MOST_UNITS:,}"
+            )
+        if not transcript.labelled:
+            raise DisflError(f"{transcript.name}: it has no labels yet; let a model suggest them first")
+        mark = fingerprint(transcript, suggested_by)
+        if mark not in known:
+            name = unused_name(file_name(transcript.name), taken)
+            taken.add(name.lower())
+            row = documents.insert().values(
+                project=project,
+                name=name,
+                fingerprint=mark,
+                format=transcript.source.format if transcript.source else None,
+                suggested_by=suggested_by or ("a model" if unreviewed_suggestions(transcript) else None),
+                units=len(transcript.units),
+                malformed=sum(bool(unit.problems) for unit in transcript.units),
+            )
+            # A transaction for each document, so that a long import does not hold up other people's edits.
+            with database.transaction() as connection:
+                lock_project(connection, person, project, "add documents")
+                known[mark] = connection.execute(row.returning(documents.c.id)).scalar_one()
+                connection.execute(originals.insert(), original_row(known[mark], transcript))
+        ids.append(known[mark])
+    return ids
+
+
+def delete_documents(database: Database, person: Person, project: int, ids: Sequence[int]) -> None:
+    with database.transaction() as connection:
+        lock_project(connection, person, project, "delete documents")
+        connection.execute(documents.delete().where(documents.c.project == project, documents.c.id.in_(ids)))
+    database.forget_deleted()
+
+
+def reviewed_counts(connection: sa.Connection, project: int) -> dict[tuple[int, str], int]:
+    """For each document and layer that has any work in it, how many of the imported units have been reviewed."""
+    counts = (
+        sa.select(labels.c.document, labels.c.layer, sa.func.count().filter(labels.c.reviewed))
+        .join(documents)
+        .where(documents.c.project == project)
+        .group_by(labels.c.document, labels.c.layer)
+    )
+    return {(document, layer): number for document, layer, number in connection.execute(counts)}

@@ -1,0 +1,84 @@
+"""The present labels of a document."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import sqlalchemy as sa
+
+from disfl_core.annotation.entries import Entry, entry_from
+from disfl_core.annotation.layers import SHARED, Layer, Region, final_layer, overlaid, regions
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.originals import Original, read_original
+from disfl_core.annotation.store.schema import labels
+
+
+@dataclass
+class Labels:
+    """One layer. The shared layer of an assigned document also draws on the annotators' layers."""
+
+    document: Document
+    layer: str
+    original: Original
+    changes: dict[str, dict[int, Entry | None]]
+    revisions: dict[tuple[str, int], int]
+
+    @property
+    def is_merged(self) -> bool:
+        return self.layer == SHARED and bool(self.document.assignees)
+
+    def start(self, layer: str) -> Layer:
+        return self.original.blind_layer if self.document.is_blind(layer) else self.original.layer
+
+    def unmerged(self, layer: str) -> Layer:
+        return overlaid(self.start(layer), self.changes[layer])
+
+    def regions(self) -> list[Region]:
+        annotators = {name: self.unmerged(name) for name in self.document.assignees}
+        return regions(self.original.layer, self.unmerged(SHARED), annotators, self.document.project.overlap)
+
+    def current(self) -> Layer:
+        return final_layer(self.regions()) if self.is_merged else self.unmerged(self.layer)
+
+    def touched_since(self, revision: int) -> list[int]:
+        return [key for (layer, key), last in self.revisions.items() if last > revision and layer == self.layer]
+
+
+class _Known(NamedTuple):
+    """The rows of one document up to a revision. Never changed, since requests run in several threads."""
+
+    revision: int
+    changes: dict[str, dict[int, Entry | None]]
+    revisions: dict[tuple[str, int], int]
+
+
+# Rows are written in the order of their revisions, so a request needs to read only those that are new.
+_known: WeakKeyDictionary[Original, _Known] = WeakKeyDictionary()
+_NEW_ROWS = sa.select(labels).where(
+    labels.c.document == sa.bindparam("document"), labels.c.revision > sa.bindparam("since")
+)
+
+
+def read_labels(connection: sa.Connection, document: Document, layer: str, original: Original) -> Labels:
+    """Call it before the transaction has written any labels."""
+    document.require_sight(layer)
+    known = _known.get(original, _Known(0, {}, {}))
+    if rows := connection.execute(_NEW_ROWS, {"document": document.id, "since": known.revision}).all():
+        changes = _copied(known.changes)
+        for row in rows:
+            changes[row.layer][row.unit] = row.entry and entry_from(row.entry, row.person, row.changed)
+        revisions = known.revisions | {(row.layer, row.unit): row.revision for row in rows}
+        known = _known[original] = _Known(max(row.revision for row in rows), changes, revisions)
+    return Labels(document, layer, original, _copied(known.changes), known.revisions)
+
+
+def _copied(changes: dict[str, dict[int, Entry | None]]) -> dict[str, dict[int, Entry | None]]:
+    return defaultdict(dict, {layer: dict(entries) for layer, entries in changes.items()})
+
+
+def get_labels(database: Database, document: Document, layer: str = SHARED) -> Labels:
+    original = read_original(database, document.id)
+    with database.transaction() as connection:
+        return read_labels(connection, document, layer, original)

@@ -1,0 +1,1 @@
+"""Assignment, progress and adjudication."""

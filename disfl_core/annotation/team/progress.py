@@ -1,0 +1,31 @@
+"""What a project's annotators have done."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from disfl_core.annotation.agreement import Annotation
+from disfl_core.annotation.layers import in_order
+from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.documents import list_documents, reviewed_counts
+from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.projects import Project
+from disfl_core.transcript import Unit
+
+
+def progress(database: Database, project: Project) -> dict[tuple[int, str], int]:
+    """Reviewed units by document and layer."""
+    with database.transaction() as connection:
+        return reviewed_counts(connection, project.id)
+
+
+def confirmed_annotations(database: Database, project: Project) -> dict[str, Annotation]:
+    """Each annotator's confirmed units. Two people who both left a suggestion unread do not thereby agree."""
+    project.require_sight("agreement")
+    found: dict[str, dict[str, Sequence[Unit]]] = defaultdict(dict)
+    for document in list_documents(database, project):
+        if document.edited and len(document.assignees) > 1:
+            labels = get_labels(database, document)
+            for name in document.assignees:
+                if units := [entry.unit for entry in in_order(labels.unmerged(name)) if entry.confirmed]:
+                    found[name][document.name] = units
+    return dict(sorted(found.items()))

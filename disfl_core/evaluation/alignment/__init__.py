@@ -1,0 +1,1 @@
+"""Line up a system's words with the gold's."""

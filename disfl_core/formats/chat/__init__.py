@@ -1,0 +1,1 @@
+"""TalkBank's CHAT."""

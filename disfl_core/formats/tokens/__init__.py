@@ -1,0 +1,1 @@
+"""Files with a record for each word or unit."""

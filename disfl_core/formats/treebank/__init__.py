@@ -1,0 +1,1 @@
+"""Treebank disfluency markup, and the files that hold it."""

@@ -1,0 +1,106 @@
+"""Treebank `.dff`: labelled turns of disfluency markup, perhaps under a header."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import PurePath
+from string import ascii_uppercase
+
+from disfl_core.formats.decoding import decode
+from disfl_core.formats.treebank import utt
+from disfl_core.formats.treebank.lexer import LABEL
+from disfl_core.formats.treebank.marked_file import LINE_START, body_start, edited_text, encode, to_transcript
+from disfl_core.formats.treebank.parser import Markup, Stretch
+from disfl_core.formats.treebank.writer import marked_words
+from disfl_core.transcript import Source, Transcript
+
+_LABEL = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
+_SPEAKER_NAME = re.compile(rf'{LINE_START}SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")')
+_BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
+_SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
+_RULE = "=" * 72
+
+
+def parse(text: str, file: str, first_line: int = 1) -> Markup:
+    start = body_start(text, _LABEL)
+    names: dict[str, str] = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text, 0, start)}
+    labels = list(_LABEL.finditer(text, 0 if start <= 1 else start))
+    ends = [*(label.start() for label in labels), len(text)]
+    stretches = [
+        Stretch(names.get(label["speaker"], str(label["speaker"])), label.end(), end)
+        for label, end in zip(labels, ends[1:], strict=True)
+    ]
+    if text[start : ends[0]].strip():
+        stretches.insert(0, Stretch(names.get("A", "A"), start, ends[0]))
+    return Markup(text, stretches, file, first_line)
+
+
+def _calls(text: str) -> Iterator[str]:
+    """A file without a header may hold several calls: the turn number returns to 1 after a blank line."""
+    starts = [0]
+    if body_start(text, _LABEL) <= 1:
+        for previous, label in pairwise(_LABEL.finditer(text)):
+            restarts = label["number"] == "1" and previous["number"] not in ("1", None)
+            if restarts and _BLANK_LINE_AT_END.search(text, previous.end(), label.start()):
+                starts.append(label.start())
+    return (text[start:end] for start, end in pairwise([*starts, len(text)]))
+
+
+def read(data: bytes, file: str) -> list[Transcript]:
+    text, encoding = decode(data, file)
+    calls = list(_calls(text))
+    transcripts, line = [], 1
+    for number, call in enumerate(calls, 1):
+        name = PurePath(file).stem + (f"-{number:02}" if len(calls) > 1 else "")
+        source = Source("dff", call.encode(encoding), encoding)
+        transcripts.append(to_transcript(parse(call, file, line), name, source))
+        line += len(re.findall(r"\r\n?|\n", call))
+    return transcripts
+
+
+def write(transcript: Transcript) -> bytes:
+    source = transcript.source
+    if source and source.format == "dff":
+        return encode(edited_text(transcript, source, parse), source)
+    if source and source.format == "utt":
+        return encode(utt.as_dff_text(edited_text(transcript, source, utt.parse)), source)
+    return _new_text(transcript).encode()
+
+
+def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:
+    """A call starts where the turn number returns to 1, so a call of one turn is given an empty second turn."""
+    last = b""
+    for call in map(write, transcripts):
+        yield last and _ready_for_another(last)
+        last = call
+    yield last
+
+
+def _ready_for_another(call: bytes) -> bytes:
+    """Calls that were read from one file already end as they must, and come back byte for byte."""
+    if not _SECOND_TURN.search(call):
+        return call.rstrip() + b"\n\nA.2:\n\n"
+    return call if _BLANK_LINE_AT_END.search(call.decode("latin-1")) else call.rstrip() + b"\n\n"
+
+
+def _speaker_labels(speakers: list[str]) -> dict[str, str]:
+    if all(len(speaker) == 1 and speaker in ascii_uppercase for speaker in speakers):
+        return {speaker: speaker for speaker in speakers}
+    return {name: ascii_uppercase[at] if at < 26 else f"S{at + 1}" for at, name in enumerate(speakers)}
+
+
+def _new_text(transcript: Transcript) -> str:
+    turns: list[list[str]] = [[] for _ in transcript.turns]
+    for unit, turn_indexes in zip(transcript.units, transcript.turn_indexes(), strict=True):
+        for word, turn_index in zip(marked_words(unit), turn_indexes, strict=True):
+            turns[turn_index].append(word)
+    spoken = [(turn.speaker, words) for turn, words in zip(transcript.turns, turns, strict=True) if words]
+    labels = _speaker_labels(list(dict.fromkeys(speaker for speaker, _ in spoken)))
+    names = "".join(
+        f"SPEAKER_{label}:\t{json.dumps(name, ensure_ascii=False)}\n" for name, label in labels.items() if name != label
+    )
+    body = "\n".join(
+        f"{labels[speaker]}.{number}:  {' '.join(words)}\n" for number, (speaker, words) in enumerate(spoken, 1)
+    )
+    return f"{names}\n{_RULE}\n\n{body}" if names else body

@@ -1,0 +1,1 @@
+"""From paths, archives and corpus names to transcripts."""

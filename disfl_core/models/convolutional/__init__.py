@@ -1,0 +1,1 @@
+"""The ACNN of Jamshid Lou, Anderson and Johnson 2018, and its CNN baseline."""

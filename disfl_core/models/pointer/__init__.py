@@ -1,0 +1,1 @@
+"""The pointer network of Wang, Che and Liu 2016."""

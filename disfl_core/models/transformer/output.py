@@ -1,0 +1,101 @@
+"""From the transformer's scores for each word to well-formed units."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from disfl_core.models.features.filler_tags import FILLER_TAGS, fillers_from_tags
+from disfl_core.transcript import MAX_DEPTH, Ending, Repair, Unit
+
+REACH = 32
+ENDINGS: tuple[Ending, ...] = ("open", "complete", "abandoned")
+
+# The columns of a word's row of logits.
+EDITED, INTERRUPTION = 0, 1
+ENDING = slice(2, 2 + len(ENDINGS))
+FILLER = slice(ENDING.stop, ENDING.stop + len(FILLER_TAGS))
+START = slice(FILLER.stop, FILLER.stop + REACH)
+"""If a `+` follows this word: how many words before it the reparandum starts."""
+END = slice(START.stop, START.stop + REACH)
+"""If a `+` follows this word: how many words after it the bracket closes."""
+
+_PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] in "FED"]
+_UNLIKELY_INTERRUPTION = 0.003
+_LONGEST_CHAIN = MAX_DEPTH // 4
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def _bracket_logits(rows: np.ndarray) -> np.ndarray:
+    """The log odds that a word is edited, as implied by where a `+` is likely and where its bracket would open."""
+    interruption = _sigmoid(rows[:, INTERRUPTION].astype(float))
+    fluent = np.ones(len(rows))
+    for last in np.flatnonzero(interruption > _UNLIKELY_INTERRUPTION).tolist():
+        starts = rows[last, START][: last + 1][::-1]
+        weights = np.exp(starts - starts.max())
+        fluent[last + 1 - len(starts) : last + 1] *= 1 - interruption[last] * weights.cumsum() / weights.sum()
+    fluent = fluent.clip(1e-6, 1 - 1e-4)
+    return np.log((1 - fluent) / fluent)
+
+
+def edited_probability(rows: np.ndarray, decision: Mapping[str, float], segmented: bool) -> np.ndarray:
+    """The mean of the word's own log odds and the brackets', calibrated by Platt scaling.
+
+    Undivided text is scaled apart, because what looks like a reparandum there may be an abandoned unit.
+    """
+    logits = (rows[:, EDITED] + _bracket_logits(rows)) / 2
+    kind = "undivided_" if not segmented and "undivided_scale" in decision else ""
+    return _sigmoid(decision.get(f"{kind}scale", 1.0) * logits + decision.get(f"{kind}shift", 0.0))
+
+
+def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:
+    """Where each unit ends, and how. None ends inside a reparandum or the interregnum after it."""
+    endings = rows[:, ENDING]
+    ends_here = (np.logaddexp(endings[:, 1], endings[:, 2]) > endings[:, 0]).tolist()
+    is_pause = np.isin(rows[:, FILLER].argmax(1), _PAUSE_TAGS).tolist()
+    in_repair = False
+    for index, is_edited in enumerate(edited.tolist()):
+        in_repair = is_edited or (in_repair and is_pause[index])
+        if (ends_here[index] and not in_repair) or index == len(rows) - 1:
+            yield index + 1, ENDINGS[1 + int(endings[index, 2] > endings[index, 1])]
+
+
+def labelled(unit: Unit, rows: np.ndarray, probability: np.ndarray, edited: np.ndarray) -> Unit:
+    fillers = fillers_from_tags(rows[:, FILLER].argmax(1).tolist())
+    repairs = _repairs(rows, edited.tolist()) if edited.any() else ()
+    return replace(unit.annotated(repairs, fillers), probability=tuple(probability.tolist()))
+
+
+def _repairs(rows: np.ndarray, edited: list[bool]) -> list[Repair]:
+    """The best-scored brackets that nest, and whose edited words are exactly `edited`.
+
+    Interruption points are taken from the right, so each repair only has to fit in with those already chosen.
+    """
+    repairs: list[Repair] = []
+    run_start = 0
+    for last in reversed(range(len(edited))):
+        if not edited[last]:
+            continue
+        if last + 1 == len(edited) or not edited[last + 1]:
+            run_start = next((at for at in range(last, 0, -1) if not edited[at - 1]), 0)
+        near = repairs[-2 * REACH - MAX_DEPTH :]
+        around = [other for other in near if other.start <= last]
+        if around and (rows[last, INTERRUPTION] <= 0 or len(around) >= _LONGEST_CHAIN):
+            continue
+        # The words before this start need a repair of their own, so it should follow a likely interruption point.
+        first = max([run_start, last - REACH + 1, *(other.start for other in around)])
+        start = max(
+            range(first, last + 1),
+            key=lambda at: (
+                rows[last, START][last - at]
+                - (0 if around or at == run_start else np.logaddexp(0, -rows[at - 1, INTERRUPTION]))
+            ),
+        )
+        limit = min([len(edited), last + REACH, *(other.interruption for other in around)])
+        later = [other for other in near if last < other.start < limit]
+        ends = [end for end in range(last + 1, limit + 1) if not any(other.start < end < other.end for other in later)]
+        repairs.append(Repair(start, last + 1, max(ends, key=lambda end: rows[last, END][end - last - 1])))
+    return repairs

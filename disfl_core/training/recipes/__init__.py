@@ -1,0 +1,1 @@
+"""How each architecture is trained."""

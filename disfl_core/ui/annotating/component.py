@@ -1,0 +1,61 @@
+"""The editor as a Streamlit component. It fetches and saves its units by itself."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from disfl_core.annotation.store.documents import Document
+from disfl_core.ui import state, workspace
+from disfl_core.ui.annotating.routes import EDITOR_FILES, script_url
+from disfl_core.ui.annotating.tokens import issue_token
+
+_KEY = "editor"
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What the editor shows."""
+
+    document: int
+    place: int | None = None
+    """None for where the person stopped."""
+    final: bool = False
+    """The final labels, also where the person has labels of their own for this document."""
+    jump: str | None = None
+    """Tells one request to go to `place` from the next."""
+
+
+def editor(
+    document: Document,
+    layer: str,
+    opening: Opening,
+    following: Document | None,
+    on_open: Callable[[int, int | None], None],
+) -> None:
+    database, person = workspace.database(), document.project.viewer
+    component = st.components.v2.component(
+        "disfl_editor",
+        css=(EDITOR_FILES / "editor.css").read_text(encoding="utf-8"),
+        js=f"""export default (component) => {{
+            const script = new URL({json.dumps(script_url("editor.js"))}, location.href);
+            import(script).then((editor) => editor.mount(component));
+        }}""",
+    )
+    data = {
+        "owner": f"{database.identity}/{person.name}",
+        "token": issue_token(database, person),
+        "document": document.id,
+        "layer": layer,
+        "place": opening.place,
+        "jump": opening.jump,
+        "next": following and following.id,
+        "model": state.chosen_model(),
+    }
+
+    def open_other() -> None:
+        if wanted := st.session_state[_KEY].get("open"):
+            on_open(wanted["document"], wanted["place"])
+
+    component(key=_KEY, data=data, on_open_change=open_other)

@@ -1,0 +1,66 @@
+"""Which document the Annotate page opens."""
+
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from disfl_core.annotation.store.bookmarks import places_stopped_at
+from disfl_core.annotation.store.documents import Document, add_documents, find_document, get_document, list_documents
+from disfl_core.annotation.store.projects import Project, default_project, list_projects
+from disfl_core.errors import DisflError
+from disfl_core.ui import state, workspace
+from disfl_core.ui.access import current_person
+from disfl_core.ui.annotating.component import Opening
+
+_KEY = "opening"
+
+
+def choose(document: int, place: int | None = None, final: bool = False) -> None:
+    st.session_state[_KEY] = Opening(document, place, final, None if place is None else uuid.uuid4().hex)
+
+
+def open_in_editor(document: int, place: int | None = None, final: bool = False) -> None:
+    choose(document, place, final)
+    st.switch_page(state.page_path("annotate"))
+
+
+def workable(project: Project) -> list[Document]:
+    return [document for document in list_documents(workspace.database(), project) if document.own_layer is not None]
+
+
+def _take_request() -> None:
+    if request := state.take_annotate_request():
+        database, person = workspace.database(), current_person()
+        if found := find_document(database, person, request.transcript, request.suggested_by):
+            choose(found.id, request.place, final=not found.project.blind)
+        else:
+            project = default_project(database, person).id
+            [added] = add_documents(database, person, project, [(request.transcript, request.suggested_by)])
+            choose(added, request.place)
+
+
+def current_opening() -> tuple[Document, Opening] | None:
+    """What another page sent here, else what this tab had open, else where the person stopped, else any document."""
+    _take_request()
+    database, person = workspace.database(), current_person()
+    stops = places_stopped_at(database, person)
+    candidates = [st.session_state[_KEY]] if _KEY in st.session_state else []
+    if (linked := st.query_params.get("document", "")).isdecimal() and len(linked) < 10:
+        candidates.append(Opening(int(linked), final="final" in st.query_params))
+    for opening in [*candidates, *map(Opening, stops)]:
+        with suppress(DisflError):
+            document = get_document(database, person, opening.document)
+            if document.own_layer is not None:
+                break
+    else:
+        first = next((one for project in list_projects(database, person) for one in workable(project)), None)
+        if first is None:
+            return None
+        document, opening = first, Opening(first.id)
+    st.session_state[_KEY] = opening
+    link = {"document": str(document.id), **({"final": "1"} if opening.final and document.assignees else {})}
+    if st.query_params.to_dict() != link:
+        st.query_params.from_dict(link)
+    return document, opening if opening.jump else replace(opening, place=stops.get(document.id))

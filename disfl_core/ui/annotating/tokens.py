@@ -1,0 +1,24 @@
+"""A page that has admitted a visitor gives their editor a token, which also holds after the server restarts."""
+
+from itsdangerous import BadData, URLSafeTimedSerializer
+
+from disfl_core.annotation.people import Person
+from disfl_core.annotation.store.database import Database
+from disfl_core.ui.access import sign_in
+
+_SIGNED_IN_SECONDS = 24 * 60 * 60
+
+
+def issue_token(database: Database, person: Person) -> str:
+    return URLSafeTimedSerializer(database.secret).dumps([person.name, person.signed_in])
+
+
+def token_holder(database: Database, token: str) -> Person | None:
+    settings = sign_in()
+    try:
+        lifetime = _SIGNED_IN_SECONDS if settings else None
+        person = Person(*URLSafeTimedSerializer(database.secret).loads(token, max_age=lifetime))
+    except BadData:
+        return None
+    admitted = person.signed_in and settings.allows(person.name) if settings else not person.signed_in
+    return person if admitted else None
