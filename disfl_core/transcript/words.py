@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 CHINESE_PUNCTUATION = "，。、！？；：」』）…"
@@ -16,6 +17,38 @@ _CUT_OFF = re.compile(r"[-‐‑](?![-‐‑])")
 _CONTRACTION = re.compile(r".(?:n't|'(?:s|m|d|re|ve|ll))$")
 _ASIDE_OPENERS = {"[": "]", "<": ">"}
 _LONGEST_ANNOTATION = 8
+_BREAK = re.compile(r"[—–…]+|-{2,}|\.{3,}")
+_AFTER_HYPHEN = re.compile(r"(?<=[^\W\d_][-‐‑])(?=[^\W\d_])")
+_ADDRESS = re.compile(r"://|www\.|@")
+
+
+def divided(token: str) -> list[str]:
+    """The words of a run of text without spaces, which joined together give it back.
+
+    It is divided after a dash or ellipsis between two words, and after each piece of what may be a stutter.
+    """
+    if token.isalpha() or _ADDRESS.search(token):
+        return [token]
+    edges = [0]
+    letters = [match.start() for match in _LETTER_OR_DIGIT.finditer(token)]
+    for mark in _BREAK.finditer(token):
+        next_letter = bisect_left(letters, mark.end())
+        if 0 < next_letter < len(letters) and letters[next_letter - 1] >= edges[-1]:
+            edges.append(mark.end())
+    return [word for start, end in pairwise([*edges, len(token)]) for word in _stutter_pieces(token[start:end])]
+
+
+def _stutter_pieces(word: str) -> list[str]:
+    """A piece may be a stutter if it begins the next piece, or the word that the pieces lead up to."""
+    pieces = _AFTER_HYPHEN.split(word)
+    stems = [plain_form(piece).rstrip("-") for piece in pieces]
+    count = 0
+    while count + 1 < len(stems) and any(later.startswith(stems[count]) for later in (stems[count + 1], stems[-1])):
+        count += 1
+    # In "day-to-day" the first piece begins the last, but what lies between is no part of it.
+    while count and not stems[count].startswith(stems[count - 1]):
+        count -= 1
+    return [*pieces[:count], "".join(pieces[count:])]
 
 
 @lru_cache(maxsize=1 << 17)
