@@ -33,6 +33,10 @@ class Model(ABC):
     def threshold(self) -> float:
         return self.card.decision.get("threshold", 0.5)
 
+    def for_scoring(self) -> "Model":
+        """This model under the Treebank's meaning of edited, at the threshold that is best for F1."""
+        return self
+
     @abstractmethod
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:
         """The same units with predicted repairs, fillers and per-word probabilities. Old labels are not read."""
