@@ -26,8 +26,8 @@ from disfl_core.annotation.suspects import rank_suspects
 from disfl_core.corpora.description import describe
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import write_bytes
-from disfl_core.paths import WORKSPACE_VARIABLE
 from disfl_core.transcript import Transcript
+from disfl_core.workspace import FOLDER_VARIABLE
 
 
 class Files(NamedTuple):
@@ -57,8 +57,8 @@ def written(gold: list[Transcript], folder: Path) -> Files:
 
 
 def fresh_workspace(files: Files) -> Path:
-    os.environ[WORKSPACE_VARIABLE] = mkdtemp(dir=files.gold.parent)
-    return Path(os.environ[WORKSPACE_VARIABLE])
+    os.environ[FOLDER_VARIABLE] = mkdtemp(dir=files.gold.parent)
+    return Path(os.environ[FOLDER_VARIABLE])
 
 
 def in_library(files: Files) -> Iterator[tuple[str, str]]:

@@ -23,12 +23,12 @@ from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.history import history
-from disfl_core.annotation.store.location import DATABASE_VARIABLE
 from disfl_core.annotation.store.projects import default_project
 from disfl_core.formats import read_bytes
 from disfl_core.inputs.corpus import read_file
 from disfl_core.transcript import Transcript
 from disfl_core.ui.annotating.tokens import issue_token
+from disfl_core.workspace import DATABASE_VARIABLE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "annotation"))
 from postgres_server import running_postgres

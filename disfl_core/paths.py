@@ -1,4 +1,4 @@
-"""Where the bundled files and the user's workspace are, and how a file is written safely."""
+"""Where the bundled files are, and how a file is written safely."""
 
 import os
 from collections.abc import Iterable
@@ -7,19 +7,10 @@ from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 
-WORKSPACE_VARIABLE = "DISFL_WORKSPACE"
-
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the top-level app files inside the package.
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "pages").is_dir() else _PACKAGE.parent
 CHECKPOINTS = APP_ROOT / "checkpoints"
-
-
-def workspace_folder() -> Path:
-    from platformdirs import user_data_path
-
-    chosen = os.environ.get(WORKSPACE_VARIABLE)
-    return Path(chosen).expanduser() if chosen else user_data_path("disfl", appauthor=False)
 
 
 def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:

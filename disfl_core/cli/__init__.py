@@ -8,6 +8,7 @@ from importlib import import_module
 
 from disfl_core import __version__
 from disfl_core.errors import DisflError
+from disfl_core.workspace import Workspace
 
 COMMANDS = {
     "app": "open the app in a browser",
@@ -41,7 +42,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     options = parse(list(sys.argv[1:] if argv is None else argv))
     try:
-        status = options.run(options) or 0
+        with Workspace.from_settings(getattr(options, "workspace", None)).in_use():
+            status = options.run(options) or 0
         sys.stdout.flush()
         return status
     except DisflError as error:

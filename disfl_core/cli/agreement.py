@@ -27,13 +27,13 @@ def _from_files(paths: list[str]) -> Mapping[str, Annotation]:
     return lined_up({name: list(read_inputs([path])) for name, path in zip(names, paths, strict=True)})
 
 
-def _from_project(name: str, workspace: Path | None) -> Mapping[str, Annotation]:
+def _from_project(name: str) -> Mapping[str, Annotation]:
     from disfl_core.annotation.people import OPERATOR
     from disfl_core.annotation.store.database import open_existing
     from disfl_core.annotation.store.projects import project_named
     from disfl_core.annotation.team.progress import confirmed_annotations
 
-    with closing(open_existing(workspace)) as database:
+    with closing(open_existing()) as database:
         return confirmed_annotations(database, project_named(database, OPERATOR, name))
 
 
@@ -58,6 +58,6 @@ def _report(result: Agreement) -> str:
 def run(options: Namespace) -> None:
     if options.inputs if options.project else len(options.inputs) < 2:
         raise DisflError("name a file or folder for each of two or more annotators, or else a --project")
-    found = _from_project(options.project, options.workspace) if options.project else _from_files(options.inputs)
+    found = _from_project(options.project) if options.project else _from_files(options.inputs)
     result = agreement(found)
     print(json.dumps(result.as_json(), indent=2) if options.json else _report(result))

@@ -1,6 +1,5 @@
 """disfl app"""
 
-import os
 import socket
 import threading
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from disfl_core.annotation.sign_in import require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.errors import DisflError
-from disfl_core.paths import APP_ROOT, WORKSPACE_VARIABLE
+from disfl_core.paths import APP_ROOT
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_ADDRESS = {"0.0.0.0": _LOOPBACK, "::": "::1"}
@@ -67,8 +66,6 @@ def run(options: Namespace) -> None:
     require_sign_in_beyond_loopback([options.address], sign_in)
     host = _EVERY_ADDRESS.get(options.address, options.address)
     port = _free_port(host, options.port)
-    if options.workspace:
-        os.environ[WORKSPACE_VARIABLE] = str(options.workspace.expanduser().resolve())
     settings = {"server.address": options.address, "server.port": port, "server.headless": "true"}
     if sign_in:
         settings |= {"secrets.files": secrets, "browser.serverAddress": sign_in.host}

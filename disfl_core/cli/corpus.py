@@ -1,6 +1,5 @@
 """disfl corpus"""
 
-import os
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
@@ -11,7 +10,6 @@ from disfl_core.cli.streams import warn
 from disfl_core.errors import DisflError
 from disfl_core.inputs.corpus import InputFile
 from disfl_core.inputs.registered import Registered, registered_corpora
-from disfl_core.paths import WORKSPACE_VARIABLE
 from disfl_core.transcript.words import counted
 
 
@@ -33,8 +31,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if options.workspace:
-        os.environ[WORKSPACE_VARIABLE] = str(options.workspace.expanduser().resolve())
     {"fetch": _fetch, "add": _add, "list": _list, "remove": _remove}[options.action](options)
 
 

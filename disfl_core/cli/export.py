@@ -34,7 +34,7 @@ def run(options: Namespace) -> None:
     from disfl_core.annotation.store.export import export_document, export_project
     from disfl_core.annotation.store.projects import list_projects, project_named
 
-    with closing(open_existing(options.workspace)) as database:
+    with closing(open_existing()) as database:
         if options.project is None:
             for project in list_projects(database, OPERATOR):
                 print(*(f"{project.name}\t{one.name}" for one in list_documents(database, project)), sep="\n")

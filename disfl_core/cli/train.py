@@ -14,8 +14,8 @@ from disfl_core import models
 from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options, warn
 from disfl_core.errors import DisflError
 from disfl_core.models.card import Card
-from disfl_core.paths import WORKSPACE_VARIABLE
 from disfl_core.transcript import Transcript
+from disfl_core.workspace import current_workspace
 
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
@@ -74,13 +74,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _confirmed(options: Namespace) -> list[Transcript]:
     from disfl_core.annotation.people import OPERATOR
     from disfl_core.annotation.store.database import open_existing
-    from disfl_core.annotation.store.location import database_location, may_hold_work
     from disfl_core.annotation.store.projects import list_projects, project_named
     from disfl_core.jobs.own_labels import confirmed_labels
 
     may_be_empty = options.inputs and not options.project
     found = []
-    if not may_be_empty or may_hold_work(database_location()):
+    if not may_be_empty or current_workspace().may_hold_labels:
         with closing(open_existing()) as database:
             projects = [project_named(database, OPERATOR, name) for name in options.project]
             found = confirmed_labels(database, projects or list_projects(database, OPERATOR), options.with_imported)
@@ -95,14 +94,14 @@ def _confirmed(options: Namespace) -> list[Transcript]:
 
 
 def _output(options: Namespace) -> Path:
-    from disfl_core.jobs.own_models import check_name, runs_folder
+    from disfl_core.jobs.own_models import check_name
 
     if options.output:
         return options.output
     check_name(options.name)
-    if (runs_folder() / options.name).exists():
+    if (current_workspace().runs / options.name).exists():
         raise DisflError(f"{options.name} is the name of a run of the Train page; choose another")
-    return models.own_models_folder() / options.name
+    return current_workspace().models / options.name
 
 
 def _command(options: Namespace) -> str:
@@ -117,7 +116,6 @@ def _command(options: Namespace) -> str:
 
 
 def run(options: Namespace) -> None:
-    from disfl_core.jobs.own_models import make_folders
     from disfl_core.jobs.plan import make_plan, size_in_words
 
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
@@ -125,8 +123,6 @@ def run(options: Namespace) -> None:
         raise DisflError("--prose and --disfl-qa go together")
     if "unlabelled" in extras and "teacher" not in extras:
         raise DisflError("--unlabelled needs a --teacher to label it")
-    if options.workspace:
-        os.environ[WORKSPACE_VARIABLE] = str(options.workspace.expanduser().resolve())
     output = _output(options)
     old = None if options.no_compare else models.checkpoint_folder(options.against or options.start)
     known = Card.read(old).data.get("documents", ()) if old else ()
@@ -143,7 +139,7 @@ def run(options: Namespace) -> None:
     from disfl_core.training.run import Request, train
 
     if options.name:
-        make_folders()
+        current_workspace().make(output.parent)
     overrides = dict(options.set) | ({} if options.epochs is None else {"epochs": options.epochs})
     card = train(Request(options.model, output, overrides, options.seed, options.start, _command(options)), plan.data)
     print(f"{output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}", flush=True)

@@ -12,8 +12,9 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.archives import is_archive
 from disfl_core.formats.questions import Ambiguous
 from disfl_core.inputs.corpus import InputFile, OnFailure, corpus_files, read_files, unpacked
-from disfl_core.inputs.registered import Registered, corpora_folder, registered_corpora
-from disfl_core.paths import workspace_folder, write_whole
+from disfl_core.inputs.registered import Registered, registered_corpora
+from disfl_core.paths import write_whole
+from disfl_core.workspace import current_workspace
 
 Track = Callable[[Sequence[InputFile]], Iterable[InputFile]]
 """Wraps the files while they are read, to show progress."""
@@ -51,12 +52,11 @@ def add_corpus(
         is_packed = True
     places = [_place_inside(file.name, path) for file in files] if is_packed else []
     documents, words = _measure(track(files), path, on_failure)
-    workspace_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    corpora_folder().mkdir(mode=0o700, exist_ok=True)
+    current_workspace().make(current_workspace().corpora)
     if is_packed:
-        _unpack(files, places, corpora_folder() / name)
+        _unpack(files, places, current_workspace().corpora / name)
     entry = {"path": name if is_packed else str(path.resolve()), "documents": documents, "words": words, "terms": terms}
-    write_whole(corpora_folder() / f"{name}.json", json.dumps(entry, indent=1).encode())
+    write_whole(current_workspace().corpora / f"{name}.json", json.dumps(entry, indent=1).encode())
     return registered_corpora()[name]
 
 
@@ -101,7 +101,7 @@ def _unpack(files: Sequence[InputFile], places: Sequence[PurePosixPath], folder:
 
 def is_our_copy(corpus: Registered) -> bool:
     """Whether disfl unpacked it. A folder of the user's is recorded by its whole path, wherever it lies."""
-    return json.loads((corpora_folder() / f"{corpus.name}.json").read_bytes())["path"] == corpus.name
+    return json.loads((current_workspace().corpora / f"{corpus.name}.json").read_bytes())["path"] == corpus.name
 
 
 def remove_corpus(name: str) -> bool:
@@ -112,5 +112,5 @@ def remove_corpus(name: str) -> bool:
     ours = is_our_copy(corpora[name])
     if ours and corpora[name].path.exists():
         shutil.rmtree(corpora[name].path)
-    (corpora_folder() / f"{name}.json").unlink()
+    (current_workspace().corpora / f"{name}.json").unlink()
     return ours

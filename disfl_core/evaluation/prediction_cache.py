@@ -9,14 +9,15 @@ from safetensors.numpy import load, save
 from disfl_core import __version__
 from disfl_core.evaluation.gold import Document
 from disfl_core.evaluation.system import Arrays
-from disfl_core.paths import workspace_folder, write_whole
+from disfl_core.paths import write_whole
+from disfl_core.workspace import current_workspace
 
 
 class PredictionCache:
     """Only ever a saving: a file that cannot be read or written is computed again."""
 
     def __init__(self, checkpoint: str, protocol: str) -> None:
-        self.folder = workspace_folder() / "predictions" / f"{checkpoint}-{protocol}-{__version__}"
+        self.folder = current_workspace().predictions / f"{checkpoint}-{protocol}-{__version__}"
 
     def _path(self, document: Document) -> Path:
         return self.folder / f"{document.key}.safetensors"
@@ -30,7 +31,5 @@ class PredictionCache:
 
     def put(self, document: Document, arrays: Arrays) -> None:
         with suppress(OSError):
-            self.folder.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.folder.parent.mkdir(mode=0o700, exist_ok=True)
-            self.folder.mkdir(exist_ok=True)
+            current_workspace().make(self.folder.parent, self.folder)
             write_whole(self._path(document), save(arrays))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from disfl_core.paths import workspace_folder
+from disfl_core.workspace import current_workspace
 
 
 @dataclass(frozen=True)
@@ -17,17 +17,13 @@ class Registered:
     terms: str = ""
 
 
-def corpora_folder() -> Path:
-    return workspace_folder() / "corpora"
-
-
 def registered_corpora() -> dict[str, Registered]:
     found = {}
-    for entry in sorted(corpora_folder().glob("[!.]*.json")):
+    for entry in sorted(current_workspace().corpora.glob("[!.]*.json")):
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
             fields = json.loads(entry.read_bytes())
             # An unpacked corpus has a relative path, so that it moves with its workspace.
-            found[entry.stem] = Registered(entry.stem, corpora_folder() / fields.pop("path"), **fields)
+            found[entry.stem] = Registered(entry.stem, current_workspace().corpora / fields.pop("path"), **fields)
     return found
 
 

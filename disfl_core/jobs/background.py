@@ -1,6 +1,5 @@
 """Start, watch, cancel and resume runs that outlive the tab and the app that began them. One runs at a time."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from disfl_core.jobs import own_models
 from disfl_core.jobs.job import JOB_FILE, Job, write_plan
 from disfl_core.jobs.plan import Plan
 from disfl_core.jobs.state import CANCEL_FILE, LOG_FILE, Status, life_lock
-from disfl_core.paths import WORKSPACE_VARIABLE, workspace_folder
+from disfl_core.workspace import current_workspace
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,9 @@ class Run:
 @contextmanager
 def _alone() -> Iterator[None]:
     """Looking at a run's lock takes it for a moment, so two who looked at once would take each other for the run."""
-    own_models.make_folders()
-    with FileLock(own_models.runs_folder() / ".turn.lock"):
+    workspace = current_workspace()
+    workspace.make(workspace.models, workspace.runs)
+    with FileLock(workspace.runs / ".turn.lock"):
         yield
 
 
@@ -58,7 +58,7 @@ def _is_alive(folder: Path) -> bool:
 
 def _runs() -> list[Run]:
     found = []
-    for folder in (job.parent for job in own_models.runs_folder().glob(f"*/{JOB_FILE}")):
+    for folder in (job.parent for job in current_workspace().runs.glob(f"*/{JOB_FILE}")):
         with suppress(OSError, ValueError, TypeError):
             # In this order, a run that has just ended is seen with its last status.
             alive = _is_alive(folder)
@@ -68,7 +68,7 @@ def _runs() -> list[Run]:
 
 def list_runs() -> list[Run]:
     """The one that is running comes first, and then the latest."""
-    if not own_models.runs_folder().is_dir():
+    if not current_workspace().runs.is_dir():
         return []
     with _alone():
         return _runs()
@@ -82,7 +82,7 @@ def _require_idle() -> None:
 
 def start_run(job: Job, plan: Plan) -> None:
     own_models.check_name(job.name)
-    folder = own_models.runs_folder() / job.name
+    folder = current_workspace().runs / job.name
     with _alone():
         _require_idle()
         if own_models.is_taken(job.name):
@@ -98,7 +98,7 @@ def start_run(job: Job, plan: Plan) -> None:
 
 
 def resume_run(name: str) -> None:
-    folder = own_models.runs_folder() / name
+    folder = current_workspace().runs / name
     with _alone():
         _require_idle()
         if not any(run.job.name == name and run.state != "finished" for run in _runs()):
@@ -114,13 +114,12 @@ def _launch(folder: Path) -> None:
     """Returns once the process holds its lock, or has died."""
     with (folder / LOG_FILE).open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", __package__, str(folder.resolve())],
+            [sys.executable, "-m", __package__, str(current_workspace().folder), folder.name],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             # From here the package can be imported even in a clone where it was never installed.
             cwd=Path(__file__).resolve().parents[2],
-            env={**os.environ, WORKSPACE_VARIABLE: str(workspace_folder().resolve())},
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
@@ -131,7 +130,7 @@ def _launch(folder: Path) -> None:
 
 def cancel_run(name: str) -> None:
     with suppress(FileNotFoundError):
-        (own_models.runs_folder() / name / CANCEL_FILE).touch()
+        (current_workspace().runs / name / CANCEL_FILE).touch()
 
 
 def delete_model(name: str) -> None:

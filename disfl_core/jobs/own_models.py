@@ -7,24 +7,14 @@ from pathlib import Path
 
 from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.paths import workspace_folder
 from disfl_core.training.run_files import state_file, swap_folders
+from disfl_core.workspace import current_workspace
 
 _NAME = re.compile(r"\w[\w-]{0,39}")
 
 
-def runs_folder() -> Path:
-    return workspace_folder() / "runs"
-
-
 def resume_file(name: str) -> Path:
-    return state_file(models.own_models_folder() / name)
-
-
-def make_folders() -> None:
-    """They hold people's words, so only their owner may look in."""
-    for folder in (workspace_folder(), models.own_models_folder(), runs_folder()):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return state_file(current_workspace().models / name)
 
 
 def check_name(name: str) -> None:
@@ -35,15 +25,16 @@ def check_name(name: str) -> None:
 
 
 def is_taken(name: str) -> bool:
-    taken = (path.name for folder in (models.own_models_folder(), runs_folder()) for path in folder.glob("*"))
+    workspace = current_workspace()
+    taken = (path.name for folder in (workspace.models, workspace.runs) for path in folder.glob("*"))
     return name.casefold() in map(str.casefold, taken)
 
 
 def remove_files(name: str) -> None:
     """The checkpoint, what a killed run may have left beside it, and the record of its run."""
-    folder = models.own_models_folder()
+    folder = current_workspace().models
     drafts = [*folder.glob(f".{glob.escape(name)}.resume.*.part"), *swap_folders(folder / name)]
-    for path in (folder / name, resume_file(name), *drafts, runs_folder() / name):
+    for path in (folder / name, resume_file(name), *drafts, current_workspace().runs / name):
         if path.is_symlink() or path.is_file():
             path.unlink()
         elif path.exists():

@@ -15,6 +15,7 @@ from disfl_core.jobs.own_models import resume_file
 from disfl_core.jobs.plan import Plan
 from disfl_core.jobs.state import CANCEL_FILE, LOG_FILE, Status
 from disfl_core.models.card import CARD_FILE, Card
+from disfl_core.workspace import current_workspace
 
 _REPORT_SECONDS = 0.5
 _SHARE_THAT_PREDICTS = 0.02
@@ -23,7 +24,7 @@ _SHARE_THAT_PREDICTS = 0.02
 def work(folder: Path) -> None:
     threading.Thread(target=_exit_when_cancelled, args=(folder,), daemon=True).start()
     job, status = Job.read(folder), Status.read(folder)
-    output = models.own_models_folder() / job.name
+    output = current_workspace().models / job.name
     try:
         plan = read_plan(folder)
         if status.stage != "comparing":

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from disfl_core.errors import DisflError
 from disfl_core.models.card import CARD_FILE, Card
-from disfl_core.paths import CHECKPOINTS, workspace_folder
+from disfl_core.paths import CHECKPOINTS
+from disfl_core.workspace import current_workspace
 
 if TYPE_CHECKING:
     from disfl_core.models.base import Model
@@ -29,13 +30,9 @@ def bundled_models() -> list[str]:
     return [name for name in ARCHITECTURES if (CHECKPOINTS / name / CARD_FILE).is_file()]
 
 
-def own_models_folder() -> Path:
-    return workspace_folder() / "models"
-
-
 def available_models() -> list[str]:
     """The bundled models, and then those that the user has trained into the workspace."""
-    own = sorted(card.parent.name for card in own_models_folder().glob(f"[!.]*/{CARD_FILE}"))
+    own = sorted(card.parent.name for card in current_workspace().models.glob(f"[!.]*/{CARD_FILE}"))
     return list(dict.fromkeys([*bundled_models(), *own]))
 
 
@@ -43,7 +40,7 @@ def checkpoint_folder(model: str | Path | None = None) -> Path:
     model = model or DEFAULT_MODEL
     folder = CHECKPOINTS / model if model in bundled_models() else Path(model).expanduser()
     if model in available_models() and not (folder / CARD_FILE).is_file():
-        folder = own_models_folder() / model
+        folder = current_workspace().models / model
     if not (folder / CARD_FILE).is_file():
         raise DisflError(f"{model}: not a bundled model ({', '.join(bundled_models())}) or a folder with a {CARD_FILE}")
     return folder

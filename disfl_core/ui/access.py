@@ -13,8 +13,9 @@ from streamlit import config
 from disfl_core.annotation.people import Person, person_name
 from disfl_core.annotation.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.errors import DisflError
-from disfl_core.paths import workspace_folder, write_whole
+from disfl_core.paths import write_whole
 from disfl_core.ui.widgets.messages import literal
+from disfl_core.workspace import current_workspace
 
 _asked_for_sign_in = False
 
@@ -86,7 +87,7 @@ def admits_visitor() -> bool:
 
 
 def _name_file() -> Path:
-    return workspace_folder() / "annotator.json"
+    return current_workspace().folder / "annotator.json"
 
 
 def current_person() -> Person:
@@ -105,5 +106,5 @@ def current_person() -> Person:
 def go_by(name: str) -> None:
     """Without sign-in, the name that this visitor's edits carry, now and on their next visit."""
     st.session_state["annotator"] = person_name(name)
-    _name_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    current_workspace().make()
     write_whole(_name_file(), json.dumps({"name": st.session_state["annotator"]}).encode())

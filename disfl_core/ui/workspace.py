@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from disfl_core.annotation.store.location import database_location, may_hold_work
 from disfl_core.transcript import Transcript
 from disfl_core.ui.access import current_person
+from disfl_core.workspace import current_workspace
 
 if TYPE_CHECKING:
     from disfl_core.annotation.store.database import Database
@@ -21,7 +21,7 @@ _opening = threading.Lock()
 def database() -> Database:
     from disfl_core.annotation.store.database import Database
 
-    location = database_location()
+    location = current_workspace().database
     with _opening:
         if location not in _opened:
             _opened[location] = Database(location)
@@ -33,7 +33,7 @@ def corrected_gold(transcripts: Sequence[Transcript]) -> tuple[list[Transcript],
 
     A transcript without corrections comes back as the very same object.
     """
-    if not may_hold_work(database_location()):
+    if not current_workspace().may_hold_labels:
         return list(transcripts), 0
     from disfl_core.annotation.store.gold import with_corrections
 

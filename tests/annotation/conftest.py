@@ -6,7 +6,7 @@ import pytest
 from postgres_server import postgres_programs, running_postgres
 
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.location import DATABASE_VARIABLE, database_location
+from disfl_core.workspace import DATABASE_VARIABLE, current_workspace
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +25,7 @@ def location(request, monkeypatch):
         with psycopg.connect(url) as connection:
             connection.execute(f"CREATE SCHEMA {schema}")
         monkeypatch.setenv(DATABASE_VARIABLE, f"{url}?options=-csearch_path%3D{schema}")
-    return database_location()
+    return current_workspace().database
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def database(location):
 
 @pytest.fixture
 def embedded():
-    with closing(Database(database_location())) as opened:
+    with closing(Database(current_workspace().database)) as opened:
         yield opened
 
 

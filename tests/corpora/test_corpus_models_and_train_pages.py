@@ -18,6 +18,7 @@ from disfl_core.jobs.background import cancel_run, list_runs
 from disfl_core.models.card import Card
 from disfl_core.ui import access, state
 from disfl_core.ui.training import new_run, rights
+from disfl_core.workspace import current_workspace
 
 PATIENCE = 600
 
@@ -35,7 +36,7 @@ def labels(elements):
 
 @pytest.fixture
 def own_model():
-    folder = shutil.copytree(models.checkpoint_folder("acnn"), models.own_models_folder() / "mine")
+    folder = shutil.copytree(models.checkpoint_folder("acnn"), current_workspace().models / "mine")
     replace(Card.read(folder), name="mine", data={"documents": ["a-private-name"]}).write(folder)
     return folder
 

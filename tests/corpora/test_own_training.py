@@ -8,13 +8,11 @@ from invented_talks import talk, talk_text, talks, talks_folder
 from streamlit.testing.v1 import AppTest
 
 import disfl_core
-from disfl_core import models
 from disfl_core.annotation.layers import SHARED, in_order
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.labels import get_labels
-from disfl_core.annotation.store.location import database_location
 from disfl_core.annotation.store.operations import Edit, save
 from disfl_core.annotation.store.projects import create_project, list_projects, set_team
 from disfl_core.annotation.team.assignment import assign
@@ -25,13 +23,14 @@ from disfl_core.formats.label_origins import Origins, with_origins
 from disfl_core.jobs.own_labels import confirmed_labels
 from disfl_core.jobs.plan import each_once, make_plan
 from disfl_core.ui.state import page_path
+from disfl_core.workspace import current_workspace
 
 OWNER, FIRST, SECOND = map(Person, ("owner", "first", "second"))
 
 
 @pytest.fixture
 def database():
-    with closing(Database(database_location())) as opened:
+    with closing(Database(current_workspace().database)) as opened:
         yield opened
 
 
@@ -184,4 +183,4 @@ def test_a_mistake_stops_the_command_before_it_trains(tmp_path, monkeypatch, cap
     monkeypatch.chdir(talks_folder(tmp_path / "talks").parent)
     assert main(["train", *arguments, "--model", "crf"]) == 1
     assert message in capsys.readouterr().err
-    assert not models.own_models_folder().exists()
+    assert not current_workspace().models.exists()

@@ -12,8 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from disfl_core.annotation.store import schema
-from disfl_core.annotation.store.location import DATABASE_VARIABLE, database_location, may_hold_work
 from disfl_core.errors import DisflError
+from disfl_core.workspace import DATABASE_VARIABLE, Workspace, current_workspace
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = int.from_bytes(b"disfl")
@@ -102,18 +102,18 @@ class Database:
             command.upgrade(config, "head")
 
 
-def open_existing(folder: Path | None = None) -> Database:
+def open_existing() -> Database:
     """For commands that only read, where a mistyped folder should not become a new workspace."""
-    location = database_location(folder)
-    if not may_hold_work(location):
-        raise DisflError(f"{Path(location).parent}: there is no workspace here")
-    return Database(location)
+    workspace = current_workspace()
+    if not workspace.may_hold_labels:
+        raise DisflError(f"{workspace.folder}: there is no workspace here")
+    return Database(workspace.database)
 
 
 def _engine(location: str | Path) -> sa.Engine:
     if isinstance(location, Path):
         try:
-            location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            Workspace(location.parent).make()
             if not location.exists():
                 location.touch(mode=0o600)
         except OSError as error:

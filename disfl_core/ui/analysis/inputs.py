@@ -14,11 +14,12 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.prediction_files import Predictions
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.inputs.selection import Selection
-from disfl_core.paths import workspace_folder, write_whole
+from disfl_core.paths import write_whole
 from disfl_core.ui import state
 from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
 from disfl_core.ui.analysis.view import change, view
 from disfl_core.ui.widgets.file_picker import current_selection, reopen, selection_at
+from disfl_core.workspace import current_workspace
 
 _REMEMBERED = 4
 _UPLOADS = "analysis_uploads"
@@ -49,7 +50,7 @@ def _visitor() -> str:
 
 
 def _bookmark(token: str) -> Path:
-    return workspace_folder() / "bookmarks" / f"{hashlib.sha256(token.encode()).hexdigest()[:16]}.json"
+    return current_workspace().bookmarks / f"{hashlib.sha256(token.encode()).hexdigest()[:16]}.json"
 
 
 def remember() -> None:
@@ -68,8 +69,7 @@ def remember() -> None:
     if selection and selection.path and not known:
         saved = {"path": selection.path, "split": selection.split, "whole": not uploads()}
         with suppress(OSError):
-            workspace_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            _bookmark(token).parent.mkdir(exist_ok=True)
+            current_workspace().make(_bookmark(token).parent)
             write_whole(_bookmark(token), json.dumps(saved).encode())
 
 

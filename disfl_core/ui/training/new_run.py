@@ -10,7 +10,6 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core import models
-from disfl_core.annotation.store.location import database_location, may_hold_work
 from disfl_core.errors import DisflError
 from disfl_core.jobs import own_models
 from disfl_core.jobs.background import start_run
@@ -25,6 +24,7 @@ from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.training.rights import require_trainer
 from disfl_core.ui.widgets.file_picker import file_picker
 from disfl_core.ui.widgets.messages import literal, show_error
+from disfl_core.workspace import current_workspace
 
 _CONFIRMED, _FILES = "Confirmed labels", "Annotated files"
 _CHECKPOINT, _SCRATCH = "A trained model", "Scratch"
@@ -41,7 +41,7 @@ Labels = tuple[list[Transcript], str]
 
 def _confirmed_labels() -> Labels | None:
     projects, found = [], []
-    if may_hold_work(database_location()):
+    if current_workspace().may_hold_labels:
         from disfl_core.annotation.store.projects import list_projects
 
         projects = [one for one in list_projects(workspace.database(), current_person()) if one.may_manage]
