@@ -8,9 +8,9 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from disfl_core.annotation.sign_in import require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.server.sign_in import require_sign_in_beyond_loopback, sign_in_settings
 
 _LOOPBACK = "127.0.0.1"
 _EVERY_ADDRESS = {"0.0.0.0": _LOOPBACK, "::": "::1"}

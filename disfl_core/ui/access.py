@@ -11,9 +11,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
 
 from disfl_core.annotation.people import Person, person_name
-from disfl_core.annotation.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.errors import DisflError
 from disfl_core.paths import write_whole
+from disfl_core.server.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.ui.widgets.messages import literal
 from disfl_core.workspace import current_workspace
 

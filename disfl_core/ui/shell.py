@@ -9,9 +9,9 @@ from starlette.routing import Route
 
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.server.routes import script_url, served_at, studio_routes
 from disfl_core.transcript.drawing import STYLE
 from disfl_core.ui import access
-from disfl_core.ui.annotating.routes import script_url, served_at, studio_routes
 from disfl_core.ui.state import page_path
 from disfl_core.ui.widgets.messages import show_error
 

@@ -18,8 +18,8 @@ from disfl_core.annotation.store.documents import get_document
 from disfl_core.annotation.store.history import history
 from disfl_core.annotation.store.projects import create_project
 from disfl_core.formats.treebank.writer import unit_markup
+from disfl_core.server.routes import script_url
 from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.ui.annotating.routes import script_url
 
 ME = Person("me")
 NUMBERS = itertools.count()

@@ -12,13 +12,13 @@ from starlette.testclient import TestClient
 from workspace_steps import FIRST, OUTSIDER, OWNER, SECOND, entries, exported, mark, team_document
 
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.sign_in import sign_in_settings
 from disfl_core.annotation.store.database import Database
 from disfl_core.cli import main
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.server.sign_in import sign_in_settings
+from disfl_core.server.tokens import issue_token
 from disfl_core.ui.access import LoopbackUnlessSignedIn
-from disfl_core.ui.annotating.tokens import issue_token
 
 AUTH = {
     "redirect_uri": "https://disfl.example.org/oauth2callback",

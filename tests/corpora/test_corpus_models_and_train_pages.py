@@ -11,11 +11,11 @@ from streamlit.testing.v1 import AppTest
 
 from disfl_core import models
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.sign_in import SignIn
 from disfl_core.cli import main
 from disfl_core.formats import read_bytes
 from disfl_core.jobs.background import cancel_run, list_runs
 from disfl_core.models.card import Card
+from disfl_core.server.sign_in import SignIn
 from disfl_core.ui import access, state
 from disfl_core.ui.training import new_run, rights
 from disfl_core.workspace import current_workspace

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from disfl_core.annotation.store.documents import Document
+from disfl_core.server.routes import EDITOR_FILES, script_url
+from disfl_core.server.tokens import issue_token
 from disfl_core.ui import state, workspace
-from disfl_core.ui.annotating.routes import EDITOR_FILES, script_url
-from disfl_core.ui.annotating.tokens import issue_token
 
 _KEY = "editor"
 

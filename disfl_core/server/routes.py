@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-EDITOR_FILES = Path(__file__).with_name("editor")
+EDITOR_FILES = Path(__file__).parents[1] / "ui" / "editor"
 _LARGEST_REQUEST = 64 << 20
 
 
@@ -31,7 +31,7 @@ def script_url(name: str) -> str:
 
 
 def _answer(action: str, token: str, body: bytes) -> Response:
-    from disfl_core.ui.annotating.api import answer
+    from disfl_core.server.editor import answer
 
     return answer(action, token, body)
 

@@ -26,8 +26,8 @@ from disfl_core.annotation.store.history import history
 from disfl_core.annotation.store.projects import default_project
 from disfl_core.formats import read_bytes
 from disfl_core.inputs.corpus import read_file
+from disfl_core.server.tokens import issue_token
 from disfl_core.transcript import Transcript
-from disfl_core.ui.annotating.tokens import issue_token
 from disfl_core.workspace import DATABASE_VARIABLE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "annotation"))

@@ -25,8 +25,8 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.formats.treebank.lexer import escape
+from disfl_core.server.tokens import token_holder
 from disfl_core.ui import workspace
-from disfl_core.ui.annotating.tokens import token_holder
 
 _LARGEST_INTEGER = 2**31 - 1
 # The pages' loader draws a spinner, which only a page can do.

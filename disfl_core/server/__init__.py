@@ -1,0 +1,1 @@
+"""What the server does beside the pages: the editor's routes, its tokens, and sign-in."""
