@@ -86,7 +86,7 @@ def editor(corpora: Path, folder: Path) -> None:
         print(f"Read and imported {len(calls):,} calls in {time.perf_counter() - start:.0f} s")
         [document] = add(database, read_bytes(LONG_UNIT.encode(), "long.dff"))
     with RunningApp(folder) as app, new_page() as page:
-        with page.expect_response("**/studio/doubts", timeout=120_000):
+        with page.expect_response("**/api/doubts", timeout=120_000):
             page.goto(f"{app.url}/annotate?document={document}")
         status = page.locator(".editor .status")
         painted, stored = zip(*(status.evaluate(TIME_A_KEY, key) for key in KEYS), strict=True)
@@ -108,7 +108,7 @@ def team(folder: Path) -> None:
 
                 def sync(edits: list[dict], since: int | None) -> dict:
                     view = {"document": document, "layer": SHARED, "since": since, "place": 0}
-                    return client.post("/studio/sync", json={"edits": edits, "view": view}).json()["view"]
+                    return client.post("/api/sync", json={"edits": edits, "view": view}).json()["view"]
 
                 view = sync([], None)
                 for seq, entry in enumerate(view["entries"][number::ANNOTATORS]):

@@ -32,8 +32,8 @@ def draw(entries: Entries) -> None:
     st.html(f'<div style="font-size: 1.15rem">{units_html(units_of(entries))}</div>')
     st.code("\n".join(map(unit_markup, units_of(entries))), language=None, wrap_lines=True)
     for entry in entries:
-        if entry.flagged or entry.comment:
-            st.caption(f"{'⚑ ' * entry.flagged}{literal(entry.comment)}")
+        if entry.note:
+            st.caption(literal(entry.note))
 
 
 project = team_header("Adjudicate")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.projects import default_project, list_projects
 from disfl_core.ui import workspace
 from disfl_core.ui.access import current_person
@@ -11,7 +11,7 @@ from disfl_core.ui.annotating.importing import import_form
 from disfl_core.ui.annotating.opening import choose, current_opening, workable
 
 
-def add_files(beside: Document | None) -> None:
+def add_files(beside: StoredDocument | None) -> None:
     """To the open document's project, or else to the person's own."""
     if beside and beside.project.may_manage:
         added = import_form(lambda: beside.project, beside.project.name)
@@ -23,7 +23,7 @@ def add_files(beside: Document | None) -> None:
         st.rerun()
 
 
-def pickers(document: Document, siblings: list[Document]) -> None:
+def pickers(document: StoredDocument, siblings: list[StoredDocument]) -> None:
     projects = {project.id: project for project in list_projects(workspace.database(), current_person())}
     names = {sibling.id: sibling.name for sibling in siblings}
     st.session_state.update(editor_project=document.project.id, editor_document=document.id)
@@ -72,7 +72,7 @@ with st.container():
             add_files(document)
     if document.assignees:
         whose = "the final labels: an edit here overrules the annotators" if layer == SHARED else "your own labels"
-        st.caption(f"You are editing {whose}.{' This project is blind.' * document.is_blind(layer)}")
+        st.caption(f"You are editing {whose}.{' This project is blind.' if document.is_blind(layer) else ''}")
 
 following = next((sibling for sibling in siblings if sibling.id > document.id), None)
 editor(document, layer, opening, following, lambda other, place: choose(other, place, layer == SHARED))

@@ -14,8 +14,7 @@ from disfl_core.ui.annotating.opening import open_in_editor
 
 
 def as_text(entries: Entries) -> str:
-    notes = (f"{'  ⚑' * entry.flagged}{f'  “{entry.comment}”' * bool(entry.comment)}" for entry in entries)
-    return " ".join(unit_markup(entry.unit) + note for entry, note in zip(entries, notes, strict=True))
+    return " ".join(f"{unit_markup(entry.unit)}  {entry.note}".rstrip() for entry in entries)
 
 
 project = team_header("History")
@@ -44,7 +43,7 @@ rows = [
     {
         "When (UTC)": change.at.strftime("%Y-%m-%d %H:%M:%S"),
         "Who": change.person,
-        "What": change.action + " (in conflict, not applied)" * change.conflict,
+        "What": f"{change.action} (in conflict, not applied)" if change.conflict else change.action,
         "Before": as_text(change.before),
         "After": as_text(change.after),
     }

@@ -23,6 +23,11 @@ class Entry:
     changed: int = field(default=0, compare=False)
     """The operation that last changed or confirmed the labels."""
 
+    @property
+    def note(self) -> str:
+        """The flag and the comment, in one line."""
+        return f"{'⚑' if self.flagged else ''} {f'“{self.comment}”' if self.comment else ''}".strip()
+
 
 def unit_record(unit: Unit) -> Record:
     return {

@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
+import msgspec
+from msgspec import Meta, Struct
 from starlette.responses import Response
 
 from disfl_core import models
@@ -14,7 +16,7 @@ from disfl_core.annotation.entries import Entry, Record, checked_entries, entry_
 from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.people import Person, checked_name
 from disfl_core.annotation.store.bookmarks import set_bookmark
-from disfl_core.annotation.store.database import Database, Unavailable
+from disfl_core.annotation.store.database import Database, Unavailable, current_database
 from disfl_core.annotation.store.documents import get_document, list_documents, read_document
 from disfl_core.annotation.store.export import export_document
 from disfl_core.annotation.store.history import Change, history, latest_revision, open_conflicts
@@ -25,24 +27,69 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.formats.treebank.lexer import escape
+from disfl_core.server.sign_in import SignIn
 from disfl_core.server.tokens import token_holder
-from disfl_core.ui import workspace
 
-_LARGEST_INTEGER = 2**31 - 1
+Number = Annotated[int, Meta(ge=0, lt=2**31)]
 # The pages' loader draws a spinner, which only a page can do.
 _load_model = lru_cache(maxsize=1)(models.load)
 
 
-def answer(action: str, token: str, body: bytes) -> Response:
+class _Labels(Struct):
+    """Which labels a request is about."""
+
+    document: Number
+    layer: str
+
+
+class _SentEdit(_Labels):
+    action: str
+    client: str
+    seq: Number
+    before: list[Record] = []
+    after: list[Record] = []
+    restores: tuple[Number, Side] | None = None
+    settles: Number | None = None
+
+
+class _View(_Labels):
+    since: Number | None = None
+    place: Number | None = None
+
+
+class _Sync(Struct):
+    edits: list[Any] = []
+    view: _View | None = None
+
+
+class _History(_Labels):
+    first: Number
+    last: Number
+    speaker: str
+
+
+class _Doubts(_Labels):
+    model: str
+    scope: Literal["document", "project"]
+
+
+class _Export(_Labels):
+    format: str
+    gold_only: bool = False
+
+
+def answer(action: str, token: str, body: bytes, sign_in: Callable[[], SignIn | None]) -> Response:
+    """The response to one request, which is an error in JSON unless the token's holder may have what it asks for."""
     try:
-        database = workspace.database()
-        person = token_holder(database, token)
+        database = current_database()
+        person = token_holder(database, token, sign_in())
         if person is None:
             return _json({"error": "your session has ended; reload the page"}, 401)
-        if action not in _ACTIONS:
+        if action not in ACTIONS:
             return _json({"error": "there is no such request"}, 404)
-        return _ACTIONS[action](database, person, _Fields.parse(body))
-    except DisflError as error:
+        shape, respond = ACTIONS[action]
+        return respond(database, person, msgspec.json.decode(body, type=shape))
+    except (DisflError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
         return _json({"error": str(error)}, 503 if isinstance(error, Unavailable) else 400)
 
 
@@ -50,61 +97,11 @@ def _json(content: object, status: int = 200) -> Response:
     return Response(json.dumps(content, separators=(",", ":")), status, media_type="application/json")
 
 
-class _Fields:
-    """A JSON object from a browser, read by type."""
-
-    def __init__(self, values: Any) -> None:
-        if not isinstance(values, dict):
-            raise DisflError("the request is not a JSON object")
-        self.values = values
-
-    @classmethod
-    def parse(cls, body: bytes) -> "_Fields":
-        try:
-            return cls(json.loads(body))
-        except (ValueError, RecursionError) as error:
-            raise DisflError("the request is not JSON") from error
-
-    def has(self, name: str) -> bool:
-        return self.values.get(name) is not None
-
-    def number(self, name: str) -> int:
-        value = self.values.get(name)
-        if type(value) is not int or not 0 <= value <= _LARGEST_INTEGER:
-            raise DisflError(f"{name} must be a whole number")
-        return value
-
-    def text(self, name: str) -> str:
-        value = self.values.get(name)
-        if not isinstance(value, str):
-            raise DisflError(f"{name} must be text")
-        return value
-
-    def name(self, name: str) -> str:
-        return checked_name(self.text(name), f"the {name}")
-
-    def items(self, name: str) -> list:
-        value = self.values.get(name) or []
-        if not isinstance(value, list):
-            raise DisflError(f"{name} must be a list")
-        return value
-
-
 def _edit(values: Any) -> Edit:
-    fields = _Fields(values)
-    restores = _Fields(dict(zip(("change", "side"), fields.items("restores"), strict=False)))
-    side: Side = "before" if restores.values.get("side") == "before" else "after"
-    return Edit(
-        fields.number("document"),
-        fields.text("layer"),
-        fields.name("action"),
-        checked_entries(fields.items("before")),
-        checked_entries(fields.items("after")),
-        (restores.number("change"), side) if restores.values else None,
-        fields.number("settles") if fields.has("settles") else None,
-        fields.name("client"),
-        fields.number("seq"),
-    )
+    sent = msgspec.convert(values, _SentEdit)
+    action, client = checked_name(sent.action, "the action"), checked_name(sent.client, "the client")
+    before, after = checked_entries(sent.before), checked_entries(sent.after)
+    return Edit(sent.document, sent.layer, action, before, after, sent.restores, sent.settles, client, sent.seq)
 
 
 def _escapes(entries: Iterable[Entry]) -> list[tuple[str, str]]:
@@ -112,20 +109,20 @@ def _escapes(entries: Iterable[Entry]) -> list[tuple[str, str]]:
     return [(word, escaped) for word in words if (escaped := escape(word)) != word]
 
 
-def _sync(database: Database, person: Person, request: _Fields) -> Response:
+def _sync(database: Database, person: Person, request: _Sync) -> Response:
     parsed: list[Edit | Outcome] = []
-    for values in request.items("edits"):
+    for values in request.edits:
         try:
             parsed.append(_edit(values))
-        except DisflError as error:
+        except (DisflError, msgspec.ValidationError) as error:
             # Answered like any other, or the browser would send it for ever.
             parsed.append(Outcome("refused", str(error)))
     saved = iter(save(database, person, [edit for edit in parsed if isinstance(edit, Edit)]))
     outcomes = [asdict(edit if isinstance(edit, Outcome) else next(saved)) for edit in parsed]
     view = None
-    if request.has("view"):
+    if request.view is not None:
         try:
-            view = _view(database, person, _Fields(request.values["view"]))
+            view = _view(database, person, request.view)
         except Unavailable:
             raise
         except DisflError as error:
@@ -133,20 +130,20 @@ def _sync(database: Database, person: Person, request: _Fields) -> Response:
     return _json({"outcomes": outcomes, "view": view})
 
 
-def _view(database: Database, person: Person, wanted: _Fields) -> Record:
+def _view(database: Database, person: Person, wanted: _View) -> Record:
     """All the units, with `about`, or else only what has changed since the revision that the browser has."""
-    layer, since = wanted.text("layer"), wanted.number("since") if wanted.has("since") else None
-    original = read_original(database, wanted.number("document"))
+    layer, since = wanted.layer, wanted.since
+    original = read_original(database, wanted.document)
     with database.transaction() as connection:
-        document = read_document(connection, person, wanted.number("document"))
+        document = read_document(connection, person, wanted.document)
         document.require_sight(layer)
         # Read first: labels that are newer than the revision are merely sent twice.
         revision = latest_revision(connection, document)
         if revision != since:
             labels = read_labels(connection, document, layer, original)
             conflicts = open_conflicts(connection, document, layer)
-        if wanted.has("place"):
-            set_bookmark(connection, document, wanted.number("place"))
+        if wanted.place is not None:
+            set_bookmark(connection, document, wanted.place)
     if revision == since:
         return {"revision": revision}
     view: Record = {"revision": revision, "conflicts": [_change_record(change) for change in conflicts]}
@@ -179,25 +176,25 @@ def _change_record(change: Change) -> Record:
     return {**facts, "at": change.at.isoformat(), "after": [entry_record(entry) for entry in change.after]}
 
 
-def _history(database: Database, person: Person, request: _Fields) -> Response:
-    document = get_document(database, person, request.number("document"))
-    first, last, speaker = request.number("first"), request.number("last"), request.text("speaker")
+def _history(database: Database, person: Person, request: _History) -> Response:
+    document = get_document(database, person, request.document)
+    first, last, speaker = request.first, request.last, request.speaker
     touching = [
         _change_record(change)
-        for change in history(database, document, request.text("layer"), up_to_place=last)
+        for change in history(database, document, request.layer, up_to_place=last)
         if change.after and change.after[0].unit.speaker == speaker and change.after[-1].unit.places[-1] >= first
     ]
     return _json({"changes": touching})
 
 
-def _doubts(database: Database, person: Person, request: _Fields) -> Response:
+def _doubts(database: Database, person: Person, request: _Doubts) -> Response:
     from disfl_core.annotation.store.doubts import doubt_queue
 
-    document, layer = get_document(database, person, request.number("document")), request.text("layer")
-    if request.text("model") not in models.available_models():
+    document, layer = get_document(database, person, request.document), request.layer
+    if request.model not in models.available_models():
         raise DisflError("there is no such model")
     work = [(document, layer)]
-    if request.text("scope") == "project":
+    if request.scope == "project":
         others = (other for other in list_documents(database, document.project) if other.id != document.id)
         work += [(other, layer) for other in others if other.may_edit(layer)]
     doubts = [
@@ -209,24 +206,24 @@ def _doubts(database: Database, person: Person, request: _Fields) -> Response:
             "reasons": doubt.suspect.reasons,
             "predicted": unit_record(doubt.suspect.predicted),
         }
-        for doubt in doubt_queue(database, work, _load_model(request.text("model")))
+        for doubt in doubt_queue(database, work, _load_model(request.model))
     ]
     return _json({"doubts": doubts})
 
 
-def _export(database: Database, person: Person, request: _Fields) -> Response:
-    document = get_document(database, person, request.number("document"))
-    gold_only = bool(request.values.get("gold_only"))
-    export = export_document(database, document, request.text("format"), request.text("layer"), gold_only)
+def _export(database: Database, person: Person, request: _Export) -> Response:
+    document = get_document(database, person, request.document)
+    export = export_document(database, document, request.format, request.layer, request.gold_only)
     if export is None:
         raise DisflError("no unit is confirmed yet")
     headers = {"X-File-Name": quote(export.name), "X-Label-Origins": str(export.origins)}
     return Response(export.data, headers=headers, media_type="application/octet-stream")
 
 
-_ACTIONS: dict[str, Callable[[Database, Person, _Fields], Response]] = {
-    "sync": _sync,
-    "history": _history,
-    "doubts": _doubts,
-    "export": _export,
+ACTIONS: dict[str, tuple[type[Struct], Callable[[Database, Person, Any], Response]]] = {
+    "sync": (_Sync, _sync),
+    "history": (_History, _history),
+    "doubts": (_Doubts, _doubts),
+    "export": (_Export, _export),
 }
+"""For each request, what it holds and what answers it."""

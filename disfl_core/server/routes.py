@@ -1,51 +1,47 @@
 """The editor talks to the server over plain HTTP, so that saving waits for no rerun and outlives the page."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
 
-EDITOR_FILES = Path(__file__).parents[1] / "ui" / "editor"
+from disfl_core.server.sign_in import SignIn
+
+SCRIPTS = Path(__file__).parents[1] / "ui"
+"""Every script under this folder is served, so that they can import each other."""
 _LARGEST_REQUEST = 64 << 20
 
 
-def served_at(path: str) -> str:
-    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), path])
-
-
 @cache
-def _scripts() -> str:
-    """Named for their content, so that a browser never mixes two versions."""
-    content = b"".join(file.read_bytes() for file in sorted(EDITOR_FILES.glob("*.js")))
-    return f"{served_at('studio')}/{hashlib.sha256(content).hexdigest()[:10]}"
+def script_paths() -> dict[str, str]:
+    """Where each script is served. The paths are named for the content, so that a browser never mixes two versions."""
+    files = sorted(SCRIPTS.rglob("*.js"))
+    version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
+    return {name: f"scripts/{version}/{name}" for name in (file.relative_to(SCRIPTS).as_posix() for file in files)}
 
 
-def script_url(name: str) -> str:
-    return f"{_scripts()}/{name}"
+def editor_routes(root: str, sign_in: Callable[[], SignIn | None]) -> list[Route]:
+    """`root` is the app's path on the server, with a slash at its end."""
 
+    def respond(action: str, token: str, body: bytes) -> Response:
+        from disfl_core.server.editor import answer
 
-def _answer(action: str, token: str, body: bytes) -> Response:
-    from disfl_core.server.editor import answer
+        return answer(action, token, body, sign_in)
 
-    return answer(action, token, body)
+    async def endpoint(request: Request) -> Response:
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        length = request.headers.get("Content-Length", "")
+        if not token or not length.isdigit() or int(length) > _LARGEST_REQUEST:
+            return Response(status_code=413 if token else 401)
+        return await run_in_threadpool(respond, request.path_params["action"], token, await request.body())
 
+    def script(name: str) -> Callable[[Request], Response]:
+        return lambda _: FileResponse(SCRIPTS / name, media_type="text/javascript")
 
-async def _endpoint(request: Request) -> Response:
-    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    length = request.headers.get("Content-Length", "")
-    if not token or not length.isdigit() or int(length) > _LARGEST_REQUEST:
-        return Response(status_code=413 if token else 401)
-    return await run_in_threadpool(_answer, request.path_params["action"], token, await request.body())
-
-
-def studio_routes() -> list[BaseRoute]:
-    return [
-        Route(f"{served_at('studio')}/{{action}}", _endpoint, methods=["POST"]),
-        Mount(_scripts(), StaticFiles(directory=EDITOR_FILES)),
-    ]
+    scripts = [Route(root + path, script(name)) for name, path in script_paths().items()]
+    return [Route(root + "api/{action}", endpoint, methods=["POST"]), *scripts]

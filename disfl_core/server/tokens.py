@@ -4,7 +4,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
-from disfl_core.ui.access import sign_in
+from disfl_core.server.sign_in import SignIn
 
 _SIGNED_IN_SECONDS = 24 * 60 * 60
 
@@ -13,8 +13,7 @@ def issue_token(database: Database, person: Person) -> str:
     return URLSafeTimedSerializer(database.secret).dumps([person.name, person.signed_in])
 
 
-def token_holder(database: Database, token: str) -> Person | None:
-    settings = sign_in()
+def token_holder(database: Database, token: str, settings: SignIn | None) -> Person | None:
     try:
         lifetime = _SIGNED_IN_SECONDS if settings else None
         person = Person(*URLSafeTimedSerializer(database.secret).loads(token, max_age=lifetime))

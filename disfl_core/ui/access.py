@@ -13,6 +13,7 @@ from streamlit import config
 from disfl_core.annotation.people import Person, person_name
 from disfl_core.errors import DisflError
 from disfl_core.paths import write_whole
+from disfl_core.server.routes import script_paths
 from disfl_core.server.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
 from disfl_core.ui.widgets.messages import literal
 from disfl_core.workspace import current_workspace
@@ -56,6 +57,16 @@ class LoopbackUnlessSignedIn:
         else:
             await send({"type": "http.response.start", "status": 403})
             await send({"type": "http.response.body", "body": b"disfl serves other machines only with sign-in\n"})
+
+
+def served_at(path: str) -> str:
+    """The address of a route, under any base path that the server has."""
+    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), path])
+
+
+def script_url(name: str) -> str:
+    """The address of a script, from its path inside this package, such as ``editor/outbox.js``."""
+    return served_at(script_paths()[name])
 
 
 def may_read_server_paths() -> bool:
@@ -103,7 +114,7 @@ def current_person() -> Person:
     return Person(st.session_state["annotator"])
 
 
-def go_by(name: str) -> None:
+def choose_name(name: str) -> None:
     """Without sign-in, the name that this visitor's edits carry, now and on their next visit."""
     st.session_state["annotator"] = person_name(name)
     current_workspace().make()

@@ -9,9 +9,10 @@ from starlette.routing import Route
 
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
-from disfl_core.server.routes import script_url, served_at, studio_routes
+from disfl_core.server.routes import editor_routes
 from disfl_core.transcript.drawing import STYLE
 from disfl_core.ui import access
+from disfl_core.ui.access import script_url, served_at
 from disfl_core.ui.state import page_path
 from disfl_core.ui.widgets.messages import show_error
 
@@ -49,7 +50,8 @@ def server_parts() -> dict:
     access.check_server()
     # Streamlit serves the first page at the root only, and would call a link to it by name "not found".
     first_page = Route(served_at(next(iter(PAGES[""]))), RedirectResponse(served_at("")))
-    return {"routes": [first_page, *studio_routes()], "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
+    routes = [first_page, *editor_routes(served_at(""), access.sign_in)]
+    return {"routes": routes, "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
 
 
 def main() -> None:
@@ -64,7 +66,7 @@ def main() -> None:
         if admitted:
             st.html(STYLE + _LAYOUT)
             # Edits that an earlier page load could not send go out from whichever page comes next.
-            flush = f"import({json.dumps(script_url('outbox.js'))}).then((outbox) => outbox.adopt())"
+            flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt())"
             st.container(key="outbox").html(f"<span></span><script>{flush}</script>", unsafe_allow_javascript=True)
             page.run()
     except DisflError as error:

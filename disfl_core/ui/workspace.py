@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disfl_core.transcript import Transcript
@@ -14,18 +12,12 @@ from disfl_core.workspace import current_workspace
 if TYPE_CHECKING:
     from disfl_core.annotation.store.database import Database
 
-_opened: dict[str | Path, Database] = {}
-_opening = threading.Lock()
-
 
 def database() -> Database:
-    from disfl_core.annotation.store.database import Database
+    """Pages that never ask for it are spared the import of SQLAlchemy."""
+    from disfl_core.annotation.store.database import current_database
 
-    location = current_workspace().database
-    with _opening:
-        if location not in _opened:
-            _opened[location] = Database(location)
-        return _opened[location]
+    return current_database()
 
 
 def corrected_gold(transcripts: Sequence[Transcript]) -> tuple[list[Transcript], int]:

@@ -18,16 +18,16 @@ from disfl_core.annotation.store.documents import get_document
 from disfl_core.annotation.store.history import history
 from disfl_core.annotation.store.projects import create_project
 from disfl_core.formats.treebank.writer import unit_markup
-from disfl_core.server.routes import script_url
 from disfl_core.transcript import Filler, Repair, Unit
+from disfl_core.ui.access import script_url
 
 ME = Person("me")
 NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def studio(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("studio")
+def server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
     (folder / "annotator.json").write_text(json.dumps({"name": ME.name}))
     with closing(Database(folder / "workspace.sqlite")) as database, RunningApp(folder) as running:
         running.database = database
@@ -51,10 +51,10 @@ def page(context):
 
 
 class Editor:
-    def __init__(self, page, studio, data):
-        self.page, self.database = page, studio.database
+    def __init__(self, page, server, data):
+        self.page, self.database = page, server.database
         self.document = add(self.database, transcript_of(data, f"call{next(NUMBERS)}.dff"), ME)
-        self.url = f"{studio.url}/annotate?document={self.document}"
+        self.url = f"{server.url}/annotate?document={self.document}"
         self.line, self.status, self.notice = (page.locator(f".editor .{name}") for name in ("dff", "status", "notice"))
         page.goto(self.url)
         expect(self.status).to_have_text("All saved")
@@ -80,17 +80,17 @@ class Editor:
 
 
 @pytest.fixture
-def open_editor(page, studio):
+def open_editor(page, server):
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
-    yield lambda data=CALL: Editor(page, studio, data)
+    yield lambda data=CALL: Editor(page, server, data)
     assert errors == []
 
 
-def test_a_typed_sentence_is_corrected_and_downloaded(page, studio):
+def test_a_typed_sentence_is_corrected_and_downloaded(page, server):
     hosts = set()
     page.on("request", lambda request: hosts.add(re.match(r"(?:blob:)?(\w+:(?://[^/]+)?)", request.url)[1]))
-    page.goto(f"{studio.url}/detect")
+    page.goto(f"{server.url}/detect")
     text = page.get_by_label("Text", exact=True)
     text.fill("we saw the the zebra in C++")
     text.press("Control+Enter")
@@ -107,7 +107,7 @@ def test_a_typed_sentence_is_corrected_and_downloaded(page, studio):
     [unit] = transcript_of(data, download.value.suggested_filename).units
     assert (unit.text, unit.repairs) == ("we saw the the zebra in C++", ((1, 2, 3),))
     assert b"1 confirmed by a person, 0 as imported, 0 suggested" in data
-    assert hosts - {"data:"} == {studio.url}
+    assert hosts - {"data:"} == {server.url}
 
 
 def test_keys_mark_move_nest_and_refuse(open_editor):
@@ -181,28 +181,28 @@ def test_the_queue_leads_to_a_missed_repair_and_offers_the_models_labels(open_ed
     assert b"[ the + the" in editor.stored()
 
 
-def test_a_projects_queue_leads_into_another_document(page, studio):
-    project = create_project(studio.database, ME, "Two calls").id
+def test_a_projects_queue_leads_into_another_document(page, server):
+    project = create_project(server.database, ME, "Two calls").id
     fluent, doubled = (
-        add(studio.database, transcript_of(data), ME, project=project)
+        add(server.database, transcript_of(data), ME, project=project)
         for data in (b"A.1:  It rained. /\n", b"A.1:  It snowed. /  We saw the the dog. /\n")
     )
-    page.goto(f"{studio.url}/annotate?document={fluent}")
+    page.goto(f"{server.url}/annotate?document={fluent}")
     page.locator(".editor").get_by_role("button", name="Project").click()
     expect(page.locator(".editor .item").first).to_contain_text("We saw the the dog.")
     page.keyboard.press("n")
     expect(page.locator(".editor .cursor")).to_have_text("the")
-    expect(page).to_have_url(f"{studio.url}/annotate?document={doubled}")
+    expect(page).to_have_url(f"{server.url}/annotate?document={doubled}")
     expect(page.locator(".editor .note", has_text="Take")).to_be_visible()
 
 
 def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):
     editor = open_editor()
-    page.route("**/studio/sync", lambda route: route.abort())
+    page.route("**/api/sync", lambda route: route.abort())
     editor.check("> r", "{D Well, } [ we + we ] painted the shed. /")
     expect(editor.status).to_contain_text("1 edit not saved yet")
     mark(editor.database, editor.document, 0, (1, 3, 3), person=Person("colleague"))
-    page.unroute("**/studio/sync")
+    page.unroute("**/api/sync")
     expect(page.locator(".editor .conflict")).to_contain_text("colleague changed this unit")
     expect(editor.line).to_contain_text("[ we we + ]")
     page.reload()
@@ -211,7 +211,7 @@ def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):
     assert b"[ we + we ]" in editor.stored()
 
 
-def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, studio):
+def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, server):
     chance, units = random.Random(0), []
     for _ in range(3000):
         repairs = [Repair(*sorted(chance.choices(range(7), k=3))) for _ in range(chance.randrange(4))]
@@ -219,7 +219,7 @@ def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, studio):
             Filler(*sorted(chance.sample(range(7), 2)), chance.choice("FEDCA")) for _ in range(chance.randrange(3))
         }
         units.append(Unit.of("abcdef").annotated(repairs, fillers))
-    page.goto(f"{studio.url}{script_url('units.js')}")
+    page.goto(f"{server.url}{script_url('editor/units.js')}")
     found = page.evaluate(
         """async (json) => {
             const { flaw, markup, onset } = await import(location.href);
@@ -232,8 +232,8 @@ def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, studio):
     assert json.loads(found) == expected
 
 
-def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_server(page, studio):
-    editor = Editor(page, studio, b"A.1:  " + b"go go on / " * 201)
+def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_server(page, server):
+    editor = Editor(page, server, b"A.1:  " + b"go go on / " * 201)
     made = 0
 
     def edit(tab, count):
@@ -248,16 +248,16 @@ def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_serv
 
     def strand_edits(tab):
         """Otherwise the server keeps up, and there is nothing left to lose."""
-        tab.route("**/studio/sync", lambda route: route.abort())
+        tab.route("**/api/sync", lambda route: route.abort())
 
     def stored_edits():
-        return history(studio.database, get_document(studio.database, ME, editor.document), SHARED)
+        return history(server.database, get_document(server.database, ME, editor.document), SHARED)
 
     edit(page, 25)
     strand_edits(page)
     edit(page, 15)
     page.reload()
-    page.unroute("**/studio/sync")
+    page.unroute("**/api/sync")
 
     edit(page, 25)
     strand_edits(page)
@@ -265,7 +265,7 @@ def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_serv
     page.get_by_role("link", name="Inspect").click()
     waiting = page.get_by_text("unsaved edits")
     expect(waiting).to_be_visible()
-    page.unroute("**/studio/sync")
+    page.unroute("**/api/sync")
     expect(waiting).to_be_hidden()
     assert len(stored_edits()) == 80
     page.get_by_role("link", name="Annotate").click()
@@ -277,13 +277,13 @@ def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_serv
         page.evaluate("window.open(location.href)")
     second = opened.value
     edit(second, 20)
-    page.unroute("**/studio/sync")
+    page.unroute("**/api/sync")
 
     edit(second, 15)
-    studio.kill()
+    server.kill()
     edit(second, 25)
     expect(second.locator(".editor .status")).to_contain_text("not saved yet")
-    studio.start()
+    server.start()
     edit(second, 20)
 
     for tab in (second, page):
@@ -291,17 +291,17 @@ def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_serv
         expect(tab.locator(".editor .tally")).to_contain_text("200 confirmed")
         expect(tab.locator(".editor .status")).to_have_text("All saved")
     assert [change.conflict for change in stored_edits()] == [False] * 200
-    assert [entry.unit.repairs for entry in entries(studio.database, editor.document, ME)] == [((0, 1, 2),)] * 200 + [
+    assert [entry.unit.repairs for entry in entries(server.database, editor.document, ME)] == [((0, 1, 2),)] * 200 + [
         ()
     ]
     assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('disfl.outbox'))") == []
 
 
-def test_a_new_browser_reopens_where_the_annotator_stopped(open_editor, browser, studio):
+def test_a_new_browser_reopens_where_the_annotator_stopped(open_editor, browser, server):
     editor = open_editor()
     editor.check("v v v > f", "It {F was } green, no, blue. /")
     editor.stored()
     with closing(browser.new_context()) as context:
         fresh = context.new_page()
-        fresh.goto(f"{studio.url}/annotate")
+        fresh.goto(f"{server.url}/annotate")
         expect(fresh.locator(".editor .cursor")).to_have_text("was")

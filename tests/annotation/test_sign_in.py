@@ -140,7 +140,7 @@ def test_the_editors_requests_need_a_token_of_an_allowed_person(team_server):
     def status(token):
         body = {"view": {"document": team_server.document, "layer": ""}}
         headers = {"Authorization": f"Bearer {token}"}
-        return httpx.post(f"{team_server.url}/studio/sync", json=body, headers=headers, trust_env=False).status_code
+        return httpx.post(f"{team_server.url}/api/sync", json=body, headers=headers, trust_env=False).status_code
 
     tokens = [issue_token(team_server.database, person) for person in (OWNER, OUTSIDER, Person(OWNER.name))]
     assert [status(token) for token in [*tokens, "made.up"]] == [200, 401, 401, 401]

@@ -4,11 +4,11 @@ import sqlalchemy as sa
 
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database, now, upsert
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.schema import bookmarks
 
 
-def set_bookmark(connection: sa.Connection, document: Document, place: int) -> None:
+def set_bookmark(connection: sa.Connection, document: StoredDocument, place: int) -> None:
     row = {"document": document.id, "person": document.project.viewer.name, "place": place, "at": now()}
     upsert(connection, bookmarks, [row])
 

@@ -20,6 +20,8 @@ _MIGRATION_LOCK = int.from_bytes(b"disfl")
 _PATIENCE_SECONDS = 30
 # Alembic keeps its context in module globals.
 _migrating = threading.Lock()
+_opening = threading.Lock()
+_opened: dict[str | Path, "Database"] = {}
 
 
 class Unavailable(DisflError):
@@ -100,6 +102,15 @@ class Database:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
+
+
+def current_database() -> Database:
+    """The current workspace's, opened once for all the threads of a server."""
+    location = current_workspace().database
+    with _opening:
+        if location not in _opened:
+            _opened[location] = Database(location)
+        return _opened[location]
 
 
 def open_existing() -> Database:

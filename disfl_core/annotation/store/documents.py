@@ -31,7 +31,7 @@ _UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
 
 
 @dataclass(frozen=True)
-class Document:
+class StoredDocument:
     id: int
     project: Project
     name: str
@@ -79,25 +79,25 @@ _ROWS_OF_ONE = _ROWS.where(documents.c.id == sa.bindparam("document"))
 _TEAM_OF_ONE = TEAMS.join(documents).where(documents.c.id == sa.bindparam("document"))
 
 
-def _documents(rows: Iterable[sa.Row], visible: Iterable[Project]) -> list[Document]:
+def _documents(rows: Iterable[sa.Row], visible: Iterable[Project]) -> list[StoredDocument]:
     projects, found = {project.id: project for project in visible}, []
     for _, group in groupby(rows, key=lambda row: row.id):
         row, *others = group
         assignees = tuple(sorted(one.person for one in (row, *others) if one.person))
         facts = row.name, row.fingerprint, row.format, row.suggested_by, row.units, row.malformed
-        found.append(Document(row.id, projects[row.project], *facts, row.edited_at is not None, assignees))
+        found.append(StoredDocument(row.id, projects[row.project], *facts, row.edited_at is not None, assignees))
     return found
 
 
 def read_documents(
     connection: sa.Connection, visible: Sequence[Project], *where: sa.ColumnElement[bool]
-) -> list[Document]:
+) -> list[StoredDocument]:
     """The most recently edited come first."""
     rows = _ROWS.where(documents.c.project.in_([project.id for project in visible]), *where)
     return _documents(connection.execute(rows), visible)
 
 
-def read_document(connection: sa.Connection, person: Person, document: int) -> Document:
+def read_document(connection: sa.Connection, person: Person, document: int) -> StoredDocument:
     visible = visible_projects(connection.execute(_TEAM_OF_ONE, {"document": document}), person)
     found = _documents(connection.execute(_ROWS_OF_ONE, {"document": document}), visible) if visible else []
     if not found:
@@ -105,17 +105,17 @@ def read_document(connection: sa.Connection, person: Person, document: int) -> D
     return found[0]
 
 
-def get_document(database: Database, person: Person, document: int) -> Document:
+def get_document(database: Database, person: Person, document: int) -> StoredDocument:
     with database.transaction() as connection:
         return read_document(connection, person, document)
 
 
-def list_documents(database: Database, project: Project) -> list[Document]:
+def list_documents(database: Database, project: Project) -> list[StoredDocument]:
     with database.transaction() as connection:
         return sorted(read_documents(connection, [project]), key=lambda document: document.id)
 
 
-def document_named(database: Database, project: Project, name: str) -> Document:
+def document_named(database: Database, project: Project, name: str) -> StoredDocument:
     for document in list_documents(database, project):
         if document.name == name:
             return document
@@ -124,7 +124,7 @@ def document_named(database: Database, project: Project, name: str) -> Document:
 
 def find_document(
     database: Database, person: Person, transcript: Transcript, suggested_by: str | None = None
-) -> Document | None:
+) -> StoredDocument | None:
     """The copy of this transcript that the person can work on."""
     visible = list_projects(database, person)
     with database.transaction() as connection:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from disfl_core.annotation.layers import in_order, units_of
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.suspects import Suspect, rank_suspects
 from disfl_core.errors import DisflError
@@ -18,7 +18,7 @@ _UNSURE = 0.15
 
 @dataclass(frozen=True)
 class Doubt:
-    document: Document
+    document: StoredDocument
     id: int
     suspect: Suspect
 
@@ -30,12 +30,12 @@ class Doubt:
         return next((place for place, ours, theirs in flags if ours != theirs), unit.places[0])
 
 
-def doubt_queue(database: Database, work: Sequence[tuple[Document, str]], model: Model) -> list[Doubt]:
+def doubt_queue(database: Database, work: Sequence[tuple[StoredDocument, str]], model: Model) -> list[Doubt]:
     """The unconfirmed units of these documents' layers that there is a reason to doubt, the most doubtful first."""
     if (size := sum(document.units for document, _ in work)) > MOST_RANKED:
         raise DisflError(f"the editor ranks up to {MOST_RANKED:,} units, not {size:,}; `disfl suspects` has no limit")
     transcripts = []
-    unconfirmed: dict[tuple[str, int], Document] = {}
+    unconfirmed: dict[tuple[str, int], StoredDocument] = {}
     for document, layer in work:
         if document.is_blind(layer):
             raise DisflError(f"the project {document.project.name} is blind, so the model's doubts are hidden")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from disfl_core.annotation.layers import SHARED, in_order, units_of
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import Document, file_name, list_documents
+from disfl_core.annotation.store.documents import StoredDocument, file_name, list_documents
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.projects import Project
 from disfl_core.errors import DisflError
@@ -25,7 +25,7 @@ class Export:
 
 def export_document(
     database: Database,
-    document: Document,
+    document: StoredDocument,
     format_name: str | None = "dff",
     layer: str = SHARED,
     gold_only: bool = False,

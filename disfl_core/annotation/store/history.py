@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from disfl_core.annotation.entries import entry_from
 from disfl_core.annotation.layers import Entries
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.operations import Edit, Side, writing
 from disfl_core.annotation.store.schema import operations
 
@@ -45,7 +45,7 @@ def _change(row: sa.Row) -> Change:
 
 
 def history(
-    database: Database, document: Document, layer: str, limit: int | None = None, up_to_place: int | None = None
+    database: Database, document: StoredDocument, layer: str, limit: int | None = None, up_to_place: int | None = None
 ) -> list[Change]:
     """The newest comes first."""
     document.require_sight(layer)
@@ -68,11 +68,11 @@ def _without_unconfirmed_labels(change: Change) -> Change:
     return replace(change, before=before, after=after)
 
 
-def latest_revision(connection: sa.Connection, document: Document) -> int:
+def latest_revision(connection: sa.Connection, document: StoredDocument) -> int:
     return connection.scalar(_LATEST, {"document": document.id}) or 0
 
 
-def open_conflicts(connection: sa.Connection, document: Document, layer: str) -> list[Change]:
+def open_conflicts(connection: sa.Connection, document: StoredDocument, layer: str) -> list[Change]:
     """For each unit, the viewer's last edit that was in conflict, until they choose between it and the other."""
     whose = {"document": document.id, "layer": layer, "person": document.project.viewer.name}
     found = connection.execute(_CONFLICTS_AND_ANSWERS, whose).all()
@@ -81,12 +81,12 @@ def open_conflicts(connection: sa.Connection, document: Document, layer: str) ->
     return [_change(row) for row in latest.values() if row.id not in settled]
 
 
-def restore(database: Database, document: Document, layer: str, operation: int, side: Side) -> None:
+def restore(database: Database, document: StoredDocument, layer: str, operation: int, side: Side) -> None:
     with writing(database, document.project.viewer, document.id, layer) as writer:
         writer.apply(Edit(document.id, layer, "restore", restores=(operation, side)))
 
 
-def roll_back(database: Database, document: Document, layer: str, operation: int) -> None:
+def roll_back(database: Database, document: StoredDocument, layer: str, operation: int) -> None:
     """Undo this operation and all later ones, by appending their opposites."""
     later = sa.select(operations).where(_of(document.id, layer), operations.c.id >= operation, ~operations.c.conflict)
     with writing(database, document.project.viewer, document.id, layer) as writer:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from disfl_core.annotation.entries import Entry, entry_from
 from disfl_core.annotation.layers import SHARED, Layer, Region, final_layer, overlaid, regions
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.originals import Original, read_original
 from disfl_core.annotation.store.schema import labels
 
@@ -19,7 +19,7 @@ from disfl_core.annotation.store.schema import labels
 class Labels:
     """One layer. The shared layer of an assigned document also draws on the annotators' layers."""
 
-    document: Document
+    document: StoredDocument
     layer: str
     original: Original
     changes: dict[str, dict[int, Entry | None]]
@@ -61,7 +61,7 @@ _NEW_ROWS = sa.select(labels).where(
 )
 
 
-def read_labels(connection: sa.Connection, document: Document, layer: str, original: Original) -> Labels:
+def read_labels(connection: sa.Connection, document: StoredDocument, layer: str, original: Original) -> Labels:
     """Call it before the transaction has written any labels."""
     document.require_sight(layer)
     known = _known.get(original, _Known(0, {}, {}))
@@ -78,7 +78,7 @@ def _copied(changes: dict[str, dict[int, Entry | None]]) -> dict[str, dict[int, 
     return defaultdict(dict, {layer: dict(entries) for layer, entries in changes.items()})
 
 
-def get_labels(database: Database, document: Document, layer: str = SHARED) -> Labels:
+def get_labels(database: Database, document: StoredDocument, layer: str = SHARED) -> Labels:
     original = read_original(database, document.id)
     with database.transaction() as connection:
         return read_labels(connection, document, layer, original)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from disfl_core.annotation.entries import Entry
 from disfl_core.annotation.layers import SHARED, Entries, Region
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import Document
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import DECIDE, Edit, writing
 from disfl_core.errors import DisflError
@@ -14,13 +14,13 @@ from disfl_core.transcript import Unit
 
 @dataclass(frozen=True)
 class Dispute:
-    document: Document
+    document: StoredDocument
     region: Region
     previous: Unit | None
     following: Unit | None
 
 
-def disputes(database: Database, document: Document) -> list[Dispute]:
+def disputes(database: Database, document: StoredDocument) -> list[Dispute]:
     """Decided ones too: those that annotators still differ on, or have changed since."""
     document.project.require_owner("adjudicate")
     found = get_labels(database, document).regions() if document.assignees and document.edited else []

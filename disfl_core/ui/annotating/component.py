@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from disfl_core.annotation.store.documents import Document
-from disfl_core.server.routes import EDITOR_FILES, script_url
+from disfl_core.annotation.store.documents import StoredDocument
+from disfl_core.server.routes import SCRIPTS
 from disfl_core.server.tokens import issue_token
 from disfl_core.ui import state, workspace
+from disfl_core.ui.access import script_url
 
 _KEY = "editor"
 
@@ -28,18 +29,18 @@ class Opening:
 
 
 def editor(
-    document: Document,
+    document: StoredDocument,
     layer: str,
     opening: Opening,
-    following: Document | None,
+    following: StoredDocument | None,
     on_open: Callable[[int, int | None], None],
 ) -> None:
     database, person = workspace.database(), document.project.viewer
     component = st.components.v2.component(
         "disfl_editor",
-        css=(EDITOR_FILES / "editor.css").read_text(encoding="utf-8"),
+        css=(SCRIPTS / "editor" / "editor.css").read_text(encoding="utf-8"),
         js=f"""export default (component) => {{
-            const script = new URL({json.dumps(script_url("editor.js"))}, location.href);
+            const script = new URL({json.dumps(script_url("editor/editor.js"))}, location.href);
             import(script).then((editor) => editor.mount(component));
         }}""",
     )

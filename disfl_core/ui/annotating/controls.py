@@ -5,7 +5,7 @@ import streamlit as st
 from disfl_core.annotation.store.projects import Project, list_projects
 from disfl_core.errors import DisflError
 from disfl_core.ui import workspace
-from disfl_core.ui.access import current_person, go_by
+from disfl_core.ui.access import choose_name, current_person
 from disfl_core.ui.widgets.messages import literal
 
 
@@ -20,7 +20,7 @@ def identity() -> None:
             name = st.text_input("Annotate as", person.name)
             if st.form_submit_button("Change name"):
                 try:
-                    go_by(name)
+                    choose_name(name)
                 except DisflError as error:
                     st.error(literal(error))
                 else:

@@ -7,7 +7,13 @@ from dataclasses import replace
 import streamlit as st
 
 from disfl_core.annotation.store.bookmarks import places_stopped_at
-from disfl_core.annotation.store.documents import Document, add_documents, find_document, get_document, list_documents
+from disfl_core.annotation.store.documents import (
+    StoredDocument,
+    add_documents,
+    find_document,
+    get_document,
+    list_documents,
+)
 from disfl_core.annotation.store.projects import Project, default_project, list_projects
 from disfl_core.errors import DisflError
 from disfl_core.ui import state, workspace
@@ -26,7 +32,7 @@ def open_in_editor(document: int, place: int | None = None, final: bool = False)
     st.switch_page(state.page_path("annotate"))
 
 
-def workable(project: Project) -> list[Document]:
+def workable(project: Project) -> list[StoredDocument]:
     return [document for document in list_documents(workspace.database(), project) if document.own_layer is not None]
 
 
@@ -41,7 +47,7 @@ def _take_request() -> None:
             choose(added, request.place)
 
 
-def current_opening() -> tuple[Document, Opening] | None:
+def current_opening() -> tuple[StoredDocument, Opening] | None:
     """What another page sent here, else what this tab had open, else where the person stopped, else any document."""
     _take_request()
     database, person = workspace.database(), current_person()

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.store.documents import Document, delete_documents
+from disfl_core.annotation.store.documents import StoredDocument, delete_documents
 from disfl_core.annotation.store.export import export_project
 from disfl_core.annotation.store.projects import Project, delete_project, set_team
 from disfl_core.annotation.team.assignment import assign
@@ -37,7 +37,7 @@ def _confirm_deletion(what: str, delete: Callable[[], None]) -> None:
             st.rerun()
 
 
-def documents_tab(project: Project, documents: Sequence[Document]) -> None:
+def documents_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     if not documents:
         st.info("This project has no documents yet.")
         return
@@ -75,17 +75,17 @@ def documents_tab(project: Project, documents: Sequence[Document]) -> None:
         st.caption(f"{counted(len(documents), 'document')}. Tick rows to choose them.")
 
 
-def files_tab(project: Project, documents: Sequence[Document]) -> None:
+def files_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     if added := import_form(lambda: project, project.name):
         new = len(set(added) - {document.id for document in documents})
-        already = f"; {len(added) - new:,} already in the project" * (new < len(added))
+        already = f"; {len(added) - new:,} already in the project" if new < len(added) else ""
         st.session_state["added_documents"] = f"Added {counted(new, 'document')}{already}."
         st.rerun()
     if "added_documents" in st.session_state:
         st.success(st.session_state.pop("added_documents"))
 
 
-def team_tab(project: Project, documents: Sequence[Document]) -> None:
+def team_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     settings, workload = st.columns(2, gap="large")
     with settings.form(f"team_{project.id}", border=False):
         known = sorted({*project.owners, *project.annotators})
@@ -108,7 +108,7 @@ def team_tab(project: Project, documents: Sequence[Document]) -> None:
         _assignment(project, documents)
 
 
-def _assignment(project: Project, documents: Sequence[Document]) -> None:
+def _assignment(project: Project, documents: Sequence[StoredDocument]) -> None:
     if not project.annotators:
         st.info("Until documents are assigned to annotators, everyone edits the same labels.")
         return
@@ -131,7 +131,7 @@ def _assignment(project: Project, documents: Sequence[Document]) -> None:
         st.caption(f"Not assigned yet: {counted(waiting, 'document')}.")
 
 
-def export_tab(project: Project, documents: Sequence[Document]) -> None:
+def export_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     names = sorted({name for document in documents for name in document.assignees})
     layers = [SHARED, *names] if project.may_see_others else [project.viewer.name]
     with st.form(f"export_{project.id}", border=False, width=480):
@@ -149,7 +149,7 @@ def export_tab(project: Project, documents: Sequence[Document]) -> None:
         )
 
 
-def delete_tab(project: Project, documents: Sequence[Document]) -> None:
+def delete_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     st.write("To keep the labels, export the project first.")
     if st.button("Delete this project"):
         what = f"the project {project.name} and its {counted(len(documents), 'document')}"

@@ -19,7 +19,7 @@ let wanted = false;
 let onlyInMemory = false;
 
 export async function call(action, token, body, signal) {
-  const response = await fetch(new URL(`../${action}`, import.meta.url), {
+  const response = await fetch(new URL(`../../../api/${action}`, import.meta.url), {
     method: "POST",
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
     body: JSON.stringify(body),
