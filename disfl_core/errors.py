@@ -1,14 +1,13 @@
 """What we tell a user about their input."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
 class DisflError(Exception):
     """A mistake that the user can mend. Its message is one line, shown without a traceback."""
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     """A fault in a file that did not stop it from being read."""
 
     file: str

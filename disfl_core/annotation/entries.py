@@ -1,6 +1,6 @@
 """A unit as the workspace and the editor hold it, and its JSON form."""
 
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from disfl_core.errors import DisflError, Problem
@@ -37,7 +37,7 @@ def unit_record(unit: Unit) -> Record:
         "repairs": unit.repairs,
         "fillers": unit.fillers,
         "ending": unit.ending,
-        "problems": [astuple(problem) for problem in unit.problems],
+        "problems": unit.problems,
     }
 
 

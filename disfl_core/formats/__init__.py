@@ -8,6 +8,7 @@ from types import ModuleType
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.limits import check_size, check_words
+from disfl_core.formats.switchboard import recognised
 from disfl_core.formats.treebank.sniffing import is_markup
 from disfl_core.transcript import Transcript
 
@@ -87,7 +88,7 @@ def read_bytes(
     if not data:
         raise DisflError(f"{file}: the input is empty")
     known = {name: value for name, value in (options or {}).items() if name in entry.options}
-    transcripts = [one for one in entry.module.read(data, file, **known) if one.units]
+    transcripts = [recognised(one) for one in entry.module.read(data, file, **known) if one.units]
     if not transcripts:
         raise DisflError(f"{file}: there are no words in it")
     for transcript in transcripts:

@@ -4,17 +4,15 @@ from dataclasses import replace
 from itertools import pairwise
 
 from disfl_core.transcript import Filler, Transcript, Unit
-from disfl_core.transcript.words import is_partial, plain_form
+from disfl_core.transcript.words import FILLED_PAUSES, SURE_PAUSES, is_partial, plain_form
 
-FILLED_PAUSES = frozenset("uh um uhm erm er ah eh hm hmm mm uhh umm euh äh ähm ehm".split())
-_ALWAYS_PAUSES = FILLED_PAUSES - {"er", "ah", "eh", "hm", "hmm", "mm"}
 _FEWEST_WORDS = 300
 _FEWEST_SIGNS_PER_WORD = 0.003
 
 
 def with_filled_pauses(unit: Unit) -> Unit:
     """For labels that mark no fillers: without this, "the uh the" would be typed as a correction."""
-    found = (index for index, word in enumerate(unit.words) if plain_form(word) in _ALWAYS_PAUSES)
+    found = (index for index, word in enumerate(unit.words) if plain_form(word) in SURE_PAUSES)
     return replace(unit, fillers=tuple(Filler(index, index + 1, "F") for index in found))
 
 

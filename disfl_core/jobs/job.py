@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from disfl_core.annotation.entries import unit_from, unit_record
+import msgspec
+
 from disfl_core.jobs.plan import Plan
 from disfl_core.paths import write_whole
 from disfl_core.training.data import TrainingData
-from disfl_core.transcript import Transcript, Turn
+from disfl_core.transcript import codec
 
 JOB_FILE, DATA_FILE = "job.json", "data.json"
 
@@ -40,22 +41,11 @@ class Job:
 
 
 def write_plan(plan: Plan, folder: Path) -> None:
-    parts = [
-        [
-            (one.name, [(turn.speaker, turn.words) for turn in one.turns], list(map(unit_record, one.units)))
-            for one in part
-        ]
-        for part in (plan.data.train, plan.data.dev, plan.test)
-    ]
-    write_whole(folder / DATA_FILE, json.dumps(parts).encode())
+    parts = [[msgspec.Raw(codec.encode(one)) for one in part] for part in (plan.data.train, plan.data.dev, plan.test)]
+    write_whole(folder / DATA_FILE, msgspec.json.encode(parts))
 
 
 def read_plan(folder: Path) -> Plan:
-    train, dev, test = (
-        [
-            Transcript(name, tuple(Turn(who, tuple(words)) for who, words in turns), tuple(map(unit_from, units)))
-            for name, turns, units in part
-        ]
-        for part in json.loads((folder / DATA_FILE).read_bytes())
-    )
+    parts = msgspec.json.decode((folder / DATA_FILE).read_bytes(), type=list[list[msgspec.Raw]])
+    train, dev, test = ([codec.decode(bytes(one)) for one in part] for part in parts)
     return Plan(TrainingData(train, dev), test)

@@ -11,6 +11,12 @@ from itertools import islice, pairwise
 HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 CHINESE_PUNCTUATION = "，。、！？；：」』）…"
 
+UH_AND_UM = frozenset(("uh", "um"))
+"""What recognisers and some scoring protocols leave out."""
+SURE_PAUSES = UH_AND_UM | {"uhm", "erm", "uhh", "umm", "uhhh", "ummm", "euh", "äh", "ähm", "ehm"}
+FILLED_PAUSES = SURE_PAUSES | {"er", "ah", "ahh", "eh", "hm", "hmm", "mm"}
+"""Those that are not sure may also be words, answers or units of measure."""
+
 _APOSTROPHES = str.maketrans("’‘ʼ`´‐‑", "'''''--")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CUT_OFF = re.compile(r"[-‐‑](?![-‐‑])")
@@ -36,6 +42,11 @@ def divided(token: str) -> list[str]:
         if 0 < next_letter < len(letters) and letters[next_letter - 1] >= edges[-1]:
             edges.append(mark.end())
     return [word for start, end in pairwise([*edges, len(token)]) for word in _stutter_pieces(token[start:end])]
+
+
+def joined(words: Iterable[str], spaces: Iterable[bool]) -> str:
+    """The text of words, given whether a space follows each."""
+    return "".join(f"{word} " if space else word for word, space in zip(words, spaces, strict=True)).removesuffix(" ")
 
 
 def _stutter_pieces(word: str) -> list[str]:
@@ -80,6 +91,11 @@ def whole_form(word: str) -> str:
     """The form that is scored and compared; empty for punctuation and partial words."""
     form = plain_form(word)
     return "" if form.endswith("-") else form
+
+
+def is_same_word(one: str, other: str) -> bool:
+    """For plain forms. A cut-off word equals a word that it begins."""
+    return one == other or any(a.endswith("-") and b.startswith(a[:-1]) for a, b in ((one, other), (other, one)))
 
 
 def is_contraction(word: str) -> bool:

@@ -8,12 +8,11 @@ from functools import cached_property, lru_cache
 
 import sqlalchemy as sa
 
-from disfl_core.annotation.entries import unit_from, unit_record
 from disfl_core.annotation.layers import Layer, starting_layer
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.schema import originals
 from disfl_core.errors import DisflError
-from disfl_core.transcript import Source, Transcript, Turn
+from disfl_core.transcript import Transcript, codec
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +40,9 @@ def fingerprint(transcript: Transcript, suggested_by: str | None = None) -> str:
 def original_row(document: int, transcript: Transcript) -> dict[str, object]:
     """The units are kept beside the file's bytes, so that the work on them does not depend on a reader's version."""
     source = transcript.source
-    content = {
-        "name": transcript.name,
-        "turns": [(turn.speaker, turn.words, turn.start, turn.end) for turn in transcript.turns],
-        "units": [unit_record(unit) for unit in transcript.units],
-        "source": source and (source.format, source.encoding, dict(source.options)),
-    }
     return {
         "document": document,
-        "transcript": zlib.compress(json.dumps(content).encode(), 1),
+        "transcript": zlib.compress(codec.encode(transcript), 1),
         "source": zlib.compress(source.data, 1) if source else None,
     }
 
@@ -60,10 +53,4 @@ def read_original(database: Database, document: int) -> Original:
         row = connection.execute(sa.select(originals).where(originals.c.document == document)).first()
     if row is None:
         raise DisflError("that document was deleted")
-    content = json.loads(zlib.decompress(row.transcript))
-    source = None
-    if content["source"]:
-        format_name, encoding, options = content["source"]
-        source = Source(format_name, zlib.decompress(row.source), encoding, options)
-    turns = tuple(Turn(speaker, tuple(words), start, end) for speaker, words, start, end in content["turns"])
-    return Original(Transcript(content["name"], turns, tuple(map(unit_from, content["units"])), source=source))
+    return Original(codec.decode(zlib.decompress(row.transcript), row.source and zlib.decompress(row.source)))

@@ -11,6 +11,7 @@ from typing import NamedTuple, NoReturn
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import LINE_END
 from disfl_core.transcript import MAX_DEPTH, FillerKind, Span
+from disfl_core.transcript.words import FILLED_PAUSES
 
 _MAIN_TIER = re.compile(r"(?:(?<=[\r\n])|\A\ufeff?)\*([^\s:]+):([^\r\n]*(?:(?:\r\n?|\n)[\t ][^\r\n]*)*)")
 _TOKEN = re.compile(
@@ -31,7 +32,6 @@ _TIMES_SAID = re.compile(r"\[x (\d{1,2})\]")
 _BULLET_TIMES = re.compile(r"(\d{1,12})_(\d{1,12})\D*\Z")
 _NOT_PRONOUNCED = re.compile(r"[()\x01\x02:^ˈˌ↑↓⇗↗→↘⇘∞≈≋≡∙⌈⌉⌊⌋∆∇⁎⁇°◉▁▔☺♋∬Ϋ∮§≠‹›“”↻⤇⤆]")
 _UNINTELLIGIBLE = frozenset(("xxx", "yyy", "www", "xx", "yy"))
-_OLD_FILLERS = frozenset(("uh", "um", "uhm", "er", "erm", "eh", "ah", "hm", "mm"))
 _MARKERS: dict[str, FillerKind] = {"like": "D", "you_know": "D", "well": "D", "so": "D", "i_mean": "E"}
 _MOST_WORDS_REPEATED = 1000
 
@@ -86,7 +86,7 @@ def _spoken(token: str) -> Iterator[tuple[str, bool, FillerKind | None]]:
     form = "".join(parts[::2])
     for repeated in parts[1::2]:
         yield from ((f"{piece}-", True, None) for piece in repeated.split("-") if piece)
-    is_filler = prefix == "&-" or suffix == "fp" or (prefix == "&" and form.lower() in _OLD_FILLERS)
+    is_filler = prefix == "&-" or suffix == "fp" or (prefix == "&" and form.lower() in FILLED_PAUSES)
     if is_filler:
         yield from ((piece, False, _MARKERS.get(form.lower(), "F")) for piece in form.split("_") if piece)
     elif form and prefix in ("&+", "&"):
