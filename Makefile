@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint
+.PHONY: run test lint scripts
 
 run: $(INSTALLED)
 	$(BIN)/disfl app $(ARGS)
 
-test: $(INSTALLED)-dev lint
+test: $(INSTALLED)-dev lint scripts
 	$(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED)-dev
@@ -15,6 +15,14 @@ lint: $(INSTALLED)-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The types, style and unit tests of the JavaScript. Only this needs Node.js, 20 or newer.
+scripts: node_modules/.installed
+	npm test
+
+node_modules/.installed: package-lock.json
+	npm ci
+	touch $@
 
 # torch is pinned and goes first: left to a range, pip may take a CUDA build of several GB.
 $(INSTALLED): requirements.txt pyproject.toml

@@ -1,25 +1,21 @@
 import itertools
 import json
-import random
 import re
 import time
 from contextlib import closing
 
 import pytest
+from itsdangerous import URLSafeTimedSerializer
 from playwright.sync_api import expect
 from running_app import RunningApp
 from workspace_steps import CALL, add, entries, exported, mark, transcript_of
 
-from disfl_core.annotation.entries import unit_record
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import get_document
 from disfl_core.annotation.store.history import history
 from disfl_core.annotation.store.projects import create_project
-from disfl_core.formats.treebank.writer import unit_markup
-from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.ui.access import script_url
 
 ME = Person("me")
 NUMBERS = itertools.count()
@@ -211,25 +207,19 @@ def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):
     assert b"[ we + we ]" in editor.stored()
 
 
-def test_the_editor_and_the_core_agree_on_what_is_well_formed(page, server):
-    chance, units = random.Random(0), []
-    for _ in range(3000):
-        repairs = [Repair(*sorted(chance.choices(range(7), k=3))) for _ in range(chance.randrange(4))]
-        fillers = {
-            Filler(*sorted(chance.sample(range(7), 2)), chance.choice("FEDCA")) for _ in range(chance.randrange(3))
-        }
-        units.append(Unit.of("abcdef").annotated(repairs, fillers))
-    page.goto(f"{server.url}{script_url('editor/units.js')}")
-    found = page.evaluate(
-        """async (json) => {
-            const { flaw, markup, onset } = await import(location.href);
-            const describe = (unit) => [markup(unit), unit.repairs.map((repair) => onset(unit, repair))];
-            return JSON.stringify(JSON.parse(json).map((unit) => (flaw(unit) ? null : describe(unit))));
-        }""",
-        json.dumps([unit_record(unit) for unit in units]),
-    )
-    expected = [None if unit.flaw() else [unit_markup(unit), unit.onsets] for unit in units]
-    assert json.loads(found) == expected
+def test_an_edit_that_a_released_editor_left_unsent_is_saved(page, server):
+    document = add(server.database, transcript_of(b"A.1:  go go on /\n", "left.dff"), ME)
+    unit = {"id": 0, "words": ["go", "go", "on"], "places": [0, 1, 2], "speaker": "A", "repairs": [], "fillers": []}
+    unit |= {"ending": "complete", "problems": [], "confirmed": False, "flagged": False, "comment": "", "by": ""}
+    edit = {"document": document, "layer": "", "action": "mark repair", "client": "old", "seq": 1, "at": 1}
+    edit |= {"before": [unit | {"types": []}], "after": [unit | {"repairs": [[0, 1, 2]], "confirmed": True}]}
+    token = URLSafeTimedSerializer(server.database.secret).dumps(["me", False])
+    edit |= {"owner": f"{server.database.identity}/me", "token": token}
+    page.goto(f"{server.url}/_stcore/health")
+    page.evaluate("(edit) => localStorage.setItem('disfl.outbox.old.1', edit)", json.dumps(edit))
+    with page.expect_response("**/api/sync"):
+        page.goto(f"{server.url}/history")
+    assert exported(server.database, document, ME).data == b"A.1:  [ go + go ] on /\n"
 
 
 def test_200_edits_survive_a_reload_a_page_switch_a_second_tab_and_a_killed_server(page, server):

@@ -1,11 +1,13 @@
 // What stands above the unit: progress, whether all is saved, downloads, conflicts and the toolbar.
 
-import { GROUPS, attempt, press } from "./commands.js";
+import { attempt, GROUPS, press } from "./commands.js";
 import { h, kbd, refresh, unitLine } from "./draw.js";
 import * as outbox from "./outbox.js";
 
+/** @param {number} count @param {string} noun */
 const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {Session} session */
 function savedState(session) {
   const [count, { trouble }] = [session.unsaved.length, outbox.state];
   if (count && trouble) return ["trouble", `${plural(count, "edit")} not saved yet, kept in this browser: ${trouble}`];
@@ -14,62 +16,128 @@ function savedState(session) {
   return trouble ? ["trouble", `All saved, but ${trouble}`] : ["saved", "All saved"];
 }
 
+/** @param {Session} session */
 export function statusBar(session) {
   const fill = h("span.fill");
-  const seek = (event) => attempt(session, () => session.go(Math.floor((event.offsetX / track.clientWidth) * session.entries.length)));
+  /** @param {MouseEvent} event */
+  const seek = (event) =>
+    attempt(session, () => session.go(Math.floor((event.offsetX / track.clientWidth) * session.entries.length)));
   const here = h("span.here");
   const track = h("span.track", { onclick: seek, title: "Click to jump through the document" }, fill, here);
   const [tally, status, downloads] = [h("span.tally"), h("span.status", { role: "status" }), h("span.downloads")];
-  const element = h("header.bar", null, track, tally, status, downloads, h("button", { onclick: () => press(session, "?") }, "Keys", kbd("?")));
+  const element = h(
+    "header.bar",
+    null,
+    track,
+    tally,
+    status,
+    downloads,
+    h("button", { onclick: () => press(session, "?") }, "Keys", kbd("?")),
+  );
 
   function update() {
     const { entries, about } = session;
-    const done = entries.reduce((sum, entry) => sum + entry.confirmed, 0);
+    const done = entries.reduce((sum, entry) => sum + Number(entry.confirmed), 0);
     const rest = entries.length - done;
     fill.style.width = `${(100 * done) / entries.length}%`;
     here.style.left = `${(100 * (session.index + 0.5)) / entries.length}%`;
     const others = about.blind ? "not reviewed" : about.suggested_by ? "suggested" : "imported";
-    refresh(tally, [done, rest, others], () => [h("b", null, done.toLocaleString()), ` confirmed · ${rest.toLocaleString()} ${others}`]);
+    refresh(tally, [done, rest, others], () => [
+      h("b", null, done.toLocaleString()),
+      ` confirmed · ${rest.toLocaleString()} ${others}`,
+    ]);
     const [kind, text] = savedState(session);
     status.dataset.kind = kind;
     refresh(status, [text], () => text);
     const mixed = others === "suggested" && done > 0 && rest > 0;
     refresh(downloads, [String(about.formats), mixed], () => [
-      mixed && h("button", { onclick: () => session.download("dff", true), title: "A .dff without the suggestions that nobody has reviewed" }, "Confirmed only"),
-      about.formats.map(([format, suffix, loses], at) => h("button", { onclick: () => session.download(format), title: `Download as ${suffix}. ${loses}` }, format === "clean" ? "Clean text" : at ? suffix : `Download ${suffix}`)),
+      mixed &&
+        h(
+          "button",
+          {
+            onclick: () => session.download("dff", true),
+            title: "A .dff without the suggestions that nobody has reviewed",
+          },
+          "Confirmed only",
+        ),
+      about.formats.map(([format, suffix, loses], at) =>
+        h(
+          "button",
+          { onclick: () => session.download(format), title: `Download as ${suffix}. ${loses}` },
+          format === "clean" ? "Clean text" : at ? suffix : `Download ${suffix}`,
+        ),
+      ),
     ]);
   }
   return { element, update };
 }
 
+/** @param {Session} session */
 export function conflictBar(session) {
   const element = h("div.conflicts");
+  /** @param {Change} conflict */
   function describe(conflict) {
     const { speaker, id } = conflict.after[0];
-    const last = conflict.after.at(-1).places.at(-1);
-    const theirs = session.entries.filter((entry) => entry.speaker === speaker && entry.id <= last && entry.places.at(-1) >= id);
+    const last = Math.max(...conflict.after.flatMap((entry) => entry.places));
+    const theirs = session.entries.filter(
+      (entry) => entry.speaker === speaker && entry.id <= last && entry.places.some((place) => place >= id),
+    );
+    /** @param {string} label @param {string} action @param {Entry[]} units @param {EditFields} fields */
     const choice = (label, action, units, fields) =>
       h(
         "div.choice",
         null,
-        h("button", { onclick: () => attempt(session, () => (session.ask(action, { settles: conflict.id, ...fields }), session.goToPlace(id))) }, label),
-        h("div", null, units.map((unit) => h("div", null, unitLine(unit), unit.flagged && " ⚑", unit.comment && h("small", null, ` ${unit.comment}`)))),
+        h(
+          "button",
+          {
+            onclick: () =>
+              attempt(session, () => {
+                session.ask(action, { settles: conflict.id, ...fields });
+                session.goToPlace(id);
+              }),
+          },
+          label,
+        ),
+        h(
+          "div",
+          null,
+          units.map((unit) =>
+            h("div", null, unitLine(unit), unit.flagged && " ⚑", unit.comment && h("small", null, ` ${unit.comment}`)),
+          ),
+        ),
       );
     const who = theirs.find((entry) => entry.by)?.by;
     return h(
       "div.conflict",
       { role: "alert" },
-      h("b", null, `Conflict: ${who === session.about.person ? "another tab" : (who ?? "someone")} changed this unit before your edit arrived.`),
+      h(
+        "b",
+        null,
+        `Conflict: ${who === session.about.person ? "another tab" : (who ?? "someone")} changed this unit before your edit arrived.`,
+      ),
       choice("Keep theirs", "keep the other edit", theirs, {}),
       choice("Use mine", "overwrite after conflict", conflict.after, { restores: [conflict.id, "after"] }),
     );
   }
-  const update = () => refresh(element, [session.conflicts, session.conflicts.length && session.entries], () => session.conflicts.slice(0, 1).map(describe));
+  const update = () =>
+    refresh(element, [session.conflicts, session.conflicts.length && session.entries], () =>
+      session.conflicts.slice(0, 1).map(describe),
+    );
   return { element, update };
 }
 
+/** @param {Session} session */
 export function toolbar(session) {
-  const button = ({ button: label, keys, shown, does }) => h("button", { title: does, onclick: () => press(session, keys[0]) }, label, kbd(shown?.[0] ?? keys[0]));
+  /** @param {Command} command */
+  const button = ({ button: label, keys, shown, does }) =>
+    h("button", { title: does, onclick: () => press(session, keys[0]) }, label, kbd(shown?.[0] ?? keys[0]));
   const groups = Object.values(GROUPS).map((commands) => commands.filter((command) => command.button).map(button));
-  return { element: h("div.toolbar", { role: "toolbar" }, groups.filter((group) => group.length).map((group) => h("span.group", null, group))), update() {} };
+  return {
+    element: h(
+      "div.toolbar",
+      { role: "toolbar" },
+      groups.filter((group) => group.length).map((group) => h("span.group", null, group)),
+    ),
+    update() {},
+  };
 }

@@ -1,24 +1,36 @@
 // The unit being edited, between its neighbours.
 
 import { attempt, nudge, press, removeRepair, setEdge } from "./commands.js";
-import { h, kbd, origin, redrawLine, refresh, speakerTag, unitLine } from "./draw.js";
+import { drawnFrom, h, kbd, origin, redrawLine, refresh, speakerTag, targetOf, unitLine } from "./draw.js";
 import { markup, onset } from "./units.js";
 
 const NEIGHBOURS = 4;
 const LONG_UNIT = 36;
 const EDGES = ["[", "+", "]"];
 
+/** @param {HTMLElement} part */
+const focusEditor = (part) => /** @type {HTMLElement} */ (part.closest(".editor")).focus({ preventScroll: true });
+
+/** @param {Session} session */
 export function card(session) {
   const [earlier, later] = [h("div.context.earlier"), h("div.context.later")];
-  const [head, words, prompt, repairs, notes] = ["head", "words", "prompt", "repairs", "notes"].map((name) => h(`div.${name}`));
+  const [head, words, prompt, repairs, notes] = ["head", "words", "prompt", "repairs", "notes"].map((name) =>
+    h(`div.${name}`),
+  );
   const line = h("code.dff", { ariaLabel: ".dff line" });
   const notice = h("div.notice", { role: "alert" });
-  const keyButton = (selector, label, key, shown = key) => h(`button.${selector}`, { onclick: () => press(session, key) }, label, kbd(shown));
+  /** @param {string} selector @param {string} label @param {string} key */
+  const keyButton = (selector, label, key, shown = key) =>
+    h(`button.${selector}`, { onclick: () => press(session, key) }, label, kbd(shown));
   const actions = h(
     "div.actions",
     null,
     notice,
-    h("button", { onclick: () => press(session, "ArrowUp"), ariaLabel: "Previous unit", title: "Previous unit (↑)" }, "↑"),
+    h(
+      "button",
+      { onclick: () => press(session, "ArrowUp"), ariaLabel: "Previous unit", title: "Previous unit (↑)" },
+      "↑",
+    ),
     h("button", { onclick: () => press(session, "ArrowDown"), ariaLabel: "Next unit", title: "Next unit (↓)" }, "↓"),
     keyButton("plain", "No repairs", "x"),
     keyButton("primary", "Accept", "Enter", "↵"),
@@ -26,23 +38,44 @@ export function card(session) {
   const box = h("section.card", { ariaLabel: "Current unit" }, head, words, prompt, line, repairs, notes, actions);
   followMouse(session, words);
 
-  let scrolledTo = null;
+  let scrolledTo = "";
   const rows = new WeakMap();
+  /** @param {Entry} unit */
   function neighbour(unit) {
     if (!rows.has(unit)) {
-      const open = (event) => attempt(session, () => session.go(session.entries.indexOf(unit), Number(event.target.dataset.word ?? 0)));
+      /** @param {MouseEvent} event */
+      const open = (event) =>
+        attempt(session, () => session.go(session.entries.indexOf(unit), Number(targetOf(event).dataset.word ?? 0)));
       const [kind, title] = origin(unit, session.about);
-      const state = h(`span.state.${kind}`, { title }, unit.flagged ? "⚑" : kind === "confirmed" ? "✓" : kind === "malformed" ? "!" : "");
-      rows.set(unit, h("div.row", { onclick: open }, speakerTag(unit.speaker, session.about.speakers), unitLine(unit), state));
+      const state = h(
+        `span.state.${kind}`,
+        { title },
+        unit.flagged ? "⚑" : kind === "confirmed" ? "✓" : kind === "malformed" ? "!" : "",
+      );
+      rows.set(
+        unit,
+        h("div.row", { onclick: open }, speakerTag(unit.speaker, session.about.speakers), unitLine(unit), state),
+      );
     }
     return rows.get(unit);
   }
 
+  /** @param {Repair} repair @param {number} at */
   function repairRow(repair, at) {
     const { unit } = session;
-    const act = (label, text, action) => h("button.small", { ariaLabel: label, title: label, onclick: () => attempt(session, action) }, text);
+    /** @param {string} label @param {string} text @param {() => void} action */
+    const act = (label, text, action) =>
+      h("button.small", { ariaLabel: label, title: label, onclick: () => attempt(session, action) }, text);
+    /** @param {string} symbol @param {number} which */
     const edge = (symbol, which) =>
-      h("span.edge", null, act(`Move ${symbol} left`, "‹", () => nudge(session, which, -1, repair)), symbol, act(`Move ${symbol} right`, "›", () => nudge(session, which, 1, repair)));
+      h(
+        "span.edge",
+        null,
+        act(`Move ${symbol} left`, "‹", () => nudge(session, which, -1, repair)),
+        symbol,
+        act(`Move ${symbol} right`, "›", () => nudge(session, which, 1, repair)),
+      );
+    /** @param {number} start @param {number} end */
     const said = (start, end) => unit.words.slice(start, end).join(" ");
     return [
       h("span.type", null, unit.types?.[at] ?? "repair"),
@@ -56,21 +89,54 @@ export function card(session) {
     const { unit, suggestion, doubt } = session;
     const faults = unit.problems.map(([, at, message]) => (at ? `line ${at}: ${message}` : message));
     return [
-      faults.length && h("div.note.fault", null, h("b", null, "Malformed in the file"), h("span", null, `${faults.join("; ")}. Shown as it was read: edit it, or accept it, to mend the markup.`)),
-      doubt?.reasons.length && !unit.confirmed && !faults.length && h("div.note", null, h("b", null, "Doubtful"), h("span", null, doubt.reasons.join(" · "))),
-      suggestion && h("div.note", null, h("b", null, "Model"), unitLine({ ...unit, repairs: suggestion.repairs }), keyButton("small", "Take", "m")),
+      faults.length &&
+        h(
+          "div.note.fault",
+          null,
+          h("b", null, "Malformed in the file"),
+          h("span", null, `${faults.join("; ")}. Shown as it was read: edit it, or accept it, to mend the markup.`),
+        ),
+      doubt?.reasons.length &&
+        !unit.confirmed &&
+        !faults.length &&
+        h("div.note", null, h("b", null, "Doubtful"), h("span", null, doubt.reasons.join(" · "))),
+      suggestion &&
+        h(
+          "div.note",
+          null,
+          h("b", null, "Model"),
+          unitLine({ ...unit, repairs: suggestion.repairs }),
+          keyButton("small", "Take", "m"),
+        ),
       unit.comment && h("div.note", null, h("b", null, "Comment"), h("span", null, unit.comment)),
     ];
   }
 
+  /** @param {Prompt} prompt */
   function promptRow({ label, value, hint, submit }) {
-    const close = (action) => attempt(session, () => (action(), (session.prompt = null), box.closest(".editor").focus({ preventScroll: true })));
-    const input = h("input", { value, ariaLabel: label, maxLength: 2000, dir: "auto" });
+    /** @param {() => void} action */
+    const close = (action) =>
+      attempt(session, () => {
+        action();
+        session.prompt = null;
+        focusEditor(box);
+      });
+    const input = Object.assign(document.createElement("input"), {
+      value,
+      ariaLabel: label,
+      maxLength: 2000,
+      dir: "auto",
+    });
     input.onkeydown = (event) => {
       if (event.key === "Enter" && !event.isComposing) close(() => submit(input.value));
       if (event.key === "Escape") close(() => {});
     };
-    return [h("b", null, label), input, h("button.small", { onclick: () => close(() => submit(input.value)) }, "Save"), h("small", null, hint)];
+    return [
+      h("b", null, label),
+      input,
+      h("button.small", { onclick: () => close(() => submit(input.value)) }, "Save"),
+      h("small", null, hint),
+    ];
   }
 
   function guidance() {
@@ -81,7 +147,10 @@ export function card(session) {
 
   function update() {
     const { unit, entries, index, about, draft } = session;
-    const [before, after] = [entries.slice(Math.max(index - NEIGHBOURS, 0), index), entries.slice(index + 1, index + 1 + NEIGHBOURS)];
+    const [before, after] = [
+      entries.slice(Math.max(index - NEIGHBOURS, 0), index),
+      entries.slice(index + 1, index + 1 + NEIGHBOURS),
+    ];
     const atStart = index < NEIGHBOURS && entries.length > NEIGHBOURS;
     refresh(earlier, before, () => [atStart && h("small.start", null, "Start of the document"), before.map(neighbour)]);
     refresh(later, after, () => after.map(neighbour));
@@ -112,17 +181,25 @@ export function card(session) {
     scrolledTo = `${unit.id} ${session.cursor}`;
     const active = unit.repairs.indexOf(session.activeRepair);
     for (const mark of words.querySelectorAll(".bracket")) {
-      const ours = Number(mark.dataset.repair) === active;
+      const ours = Number(mark.getAttribute("data-repair")) === active;
       mark.classList.toggle("active", ours);
-      mark.classList.toggle("grabbed", ours && Number(mark.dataset.edge) === session.edge);
+      mark.classList.toggle("grabbed", ours && Number(mark.getAttribute("data-edge")) === session.edge);
     }
     refresh(repairs, [unit, active, unit.types], () =>
-      active >= 0 ? repairRow(unit.repairs[active], active) : h("small", null, unit.repairs.length ? "Click a repair to change it, or drag its [ + ]." : "Select the words that the speaker gave up, and press r."),
+      active >= 0
+        ? repairRow(unit.repairs[active], active)
+        : h(
+            "small",
+            null,
+            unit.repairs.length
+              ? "Click a repair to change it, or drag its [ + ]."
+              : "Select the words that the speaker gave up, and press r.",
+          ),
     );
     refresh(notes, [unit, session.doubt], noteRows);
-    const opening = session.prompt && prompt.shows?.[0] !== session.prompt;
+    const opening = session.prompt && drawnFrom.get(prompt)?.[0] !== session.prompt;
     refresh(prompt, [session.prompt], () => session.prompt && promptRow(session.prompt));
-    if (opening) prompt.querySelector("input").select();
+    if (opening) prompt.querySelector("input")?.select();
     const message = session.notice?.text ?? guidance();
     refresh(notice, [message], () => message);
     notice.dataset.kind = session.notice?.kind ?? "";
@@ -131,18 +208,23 @@ export function card(session) {
   return { element: h("div.stage", null, earlier, box, later), update };
 }
 
-/** Drag across words to select them, drag a bracket to move it, and double-click a word to correct it. */
+/** Drag across words to select them, drag a bracket to move it, and double-click a word to correct it.
+ * @param {Session} session @param {HTMLElement} words */
 function followMouse(session, words) {
+  /** @param {MouseEvent} event */
   const wordAt = (event) => {
-    const found = words.getRootNode().elementFromPoint(event.clientX, event.clientY)?.closest(".token")?.querySelector(".word");
-    return found && words.contains(found) ? found : null;
+    const found = /** @type {ShadowRoot} */ (words.getRootNode())
+      .elementFromPoint(event.clientX, event.clientY)
+      ?.closest(".token")
+      ?.querySelector(".word");
+    return found && words.contains(found) ? /** @type {HTMLElement} */ (found) : null;
   };
   words.onmousedown = (event) => {
-    const { repair, edge, word } = event.target.dataset;
+    const { repair, edge, word } = targetOf(event).dataset;
     if (event.button || (repair ?? word) === undefined) return;
     event.preventDefault();
-    words.closest(".editor").focus({ preventScroll: true });
-    const dragged = session.unit.repairs[repair];
+    focusEditor(words);
+    const dragged = session.unit.repairs[Number(repair)];
     attempt(session, () => {
       if (dragged) Object.assign(session, { chosenRepair: dragged, edge: null });
       else session.go(session.index, Number(word), event.shiftKey);
@@ -150,7 +232,9 @@ function followMouse(session, words) {
     if (!dragged && event.detail === 2) return press(session, "w");
 
     const drag = new AbortController();
+    /** @type {HTMLElement | null} */
     let target = null;
+    /** @param {MouseEvent} moved */
     const move = (moved) => {
       if (Math.hypot(moved.clientX - event.clientX, moved.clientY - event.clientY) < 4) return;
       const over = wordAt(moved);
@@ -158,12 +242,13 @@ function followMouse(session, words) {
       if (!dragged) return;
       target?.removeAttribute("data-drop");
       target = over;
-      target?.setAttribute("data-drop", EDGES[edge]);
+      target?.setAttribute("data-drop", EDGES[Number(edge)]);
     };
     const drop = () => {
       drag.abort();
       target?.removeAttribute("data-drop");
-      if (target) attempt(session, () => setEdge(session, dragged, Number(edge), Number(target.dataset.word) + (edge > 0)));
+      const position = Number(target?.dataset.word) + (edge === "0" ? 0 : 1);
+      if (target) attempt(session, () => setEdge(session, dragged, Number(edge), position));
     };
     addEventListener("mousemove", move, { signal: drag.signal });
     addEventListener("mouseup", drop, { signal: drag.signal });

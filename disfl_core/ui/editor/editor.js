@@ -3,7 +3,7 @@
 import { conflictBar, statusBar, toolbar } from "./bars.js";
 import { card } from "./card.js";
 import { keyOf, openDoubts, press } from "./commands.js";
-import { h } from "./draw.js";
+import { h, targetOf } from "./draw.js";
 import { help } from "./help.js";
 import { lists } from "./lists.js";
 import * as outbox from "./outbox.js";
@@ -14,13 +14,16 @@ const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=listbox], 
 const TAKES_ENTER = "button, a, summary";
 
 // Kept across page switches, so that coming back finds the same cursor, undo steps and ranking.
+/** @type {Map<string, Session>} */
 const sessions = new Map();
+/** @type {{session: Session, root: HTMLElement} | null} */
 let open = null;
 
+/** @param {{ parentElement: ShadowRoot, data: PageData, setTriggerValue(name: string, value: unknown): void }} component */
 export function mount({ parentElement, data, setTriggerValue }) {
   const key = JSON.stringify([data.owner, data.document, data.layer]);
-  if (!sessions.has(key)) sessions.set(key, new Session(data));
-  const session = sessions.get(key);
+  const session = sessions.get(key) ?? new Session(data);
+  sessions.set(key, session);
   const previous = open?.session;
   if (open?.session !== session || open.root.parentNode !== parentElement || !open.root.isConnected) {
     close();
@@ -42,31 +45,39 @@ export function mount({ parentElement, data, setTriggerValue }) {
   session.changed();
 }
 
-/** A project's queue leads from one document into the next. */
+/** A project's queue leads from one document into the next.
+ * @param {Session} previous @param {Session} session */
 function continueQueue(previous, session) {
   previous.opening = null;
   if (previous.doubtScope !== "project" || !previous.doubts) return;
   session.setDoubts(openDoubts(previous));
-  Object.assign(session, { doubtScope: "project", doubtsAsked: previous.doubtsAsked, visitedDoubt: previous.visitedDoubt });
+  Object.assign(session, {
+    doubtScope: "project",
+    doubtsAsked: previous.doubtsAsked,
+    visitedDoubt: previous.visitedDoubt,
+  });
 }
 
+/** @param {Session} session */
 function build(session) {
-  const [status, conflicts, tools, stage, side, guide] = [statusBar, conflictBar, toolbar, card, lists, help].map((part) => part(session));
+  const [status, conflicts, tools, stage, side, guide] = [statusBar, conflictBar, toolbar, card, lists, help].map(
+    (part) => part(session),
+  );
   const waiting = h("p.empty");
   const work = h("div.work", null, tools.element, h("div.columns", null, stage.element, side.element));
   const loaded = h("div", null, status.element, conflicts.element, guide.element, work);
   const root = h("div.editor", { tabIndex: 0, role: "application", ariaLabel: "Editor" }, waiting, loaded);
   // A click must not move the focus to a button, where Enter would press it again.
   root.onmousedown = (event) => {
-    if (!event.target.closest("button")) return;
+    if (!targetOf(event).closest("button")) return;
     event.preventDefault();
     if (!session.prompt) root.focus({ preventScroll: true });
   };
   // Streamlit would take r and c for its own.
   root.onkeydown = (event) => event.stopPropagation();
   session.changed = () => {
-    const ready = session.about && !session.error;
-    [waiting.hidden, loaded.hidden, work.hidden] = [Boolean(ready), !ready, session.helpOpen];
+    const ready = session.isLoaded && !session.error;
+    [waiting.hidden, loaded.hidden, work.hidden] = [ready, !ready, session.helpOpen];
     if (ready) for (const part of [status, conflicts, stage, side, guide]) part.update();
     else waiting.textContent = session.error || outbox.state.trouble || "Opening the document…";
   };
@@ -81,10 +92,11 @@ function close() {
   open = null;
 }
 
-/** Keys reach the editor wherever the focus is, unless it is in something else that wants them. */
+/** Keys reach the editor wherever the focus is, unless it is in something else that wants them.
+ * @param {KeyboardEvent} event */
 function onKey(event) {
-  if (!open?.root.isConnected || !open.session.about || open.session.error) return;
-  const [target] = event.composedPath();
+  if (!open?.root.isConnected || !open.session.isLoaded || open.session.error) return;
+  const target = targetOf(event);
   const key = keyOf(event);
   if (!key || target.closest?.(TAKES_KEYS) || (key === "Enter" && target.closest?.(TAKES_ENTER))) return;
   if (key === "Escape" && !event.composedPath().includes(open.root)) return;

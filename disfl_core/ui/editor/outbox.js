@@ -8,16 +8,30 @@ const PATIENCE_MS = 20000;
 
 // A new id for each page load, because a duplicated tab inherits its parent's storage.
 export const client = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
-export const state = { pending: [], trouble: "" };
+export const state = { pending: /** @type {Edit[]} */ ([]), trouble: "" };
 
+/** @param {Edit} edit */
 const storageKey = (edit) => `${PREFIX}${edit.client}.${edit.seq}`;
 const freshTokens = new Map();
 let seq = 0;
+/** @type {Watcher | null} */
 let watcher = null;
 let sending = false;
 let wanted = false;
 let onlyInMemory = false;
 
+export class ServerError extends Error {
+  /** @param {string} message */
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error */
+export const reasonOf = (error) => (error instanceof ServerError ? error.message : "the server does not answer");
+
+/** @param {string} action @param {string} token @param {object} body @param {AbortSignal} [signal] */
 export async function call(action, token, body, signal) {
   const response = await fetch(new URL(`../../../api/${action}`, import.meta.url), {
     method: "POST",
@@ -27,7 +41,7 @@ export async function call(action, token, body, signal) {
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(error ?? `the server answered ${response.status}`), { status: response.status });
+  throw new ServerError(error ?? `the server answered ${response.status}`, response.status);
 }
 
 /** Take over what earlier page loads left. The server ignores any edit that it already has. */
@@ -35,7 +49,7 @@ export function adopt() {
   const known = new Set(state.pending.map(storageKey));
   try {
     const left = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX) && !known.has(key));
-    const edits = left.map((key) => JSON.parse(localStorage.getItem(key))).filter(Boolean);
+    const edits = left.map((key) => JSON.parse(localStorage.getItem(key) ?? "null")).filter(Boolean);
     state.pending.unshift(...edits.sort((a, b) => (a.client === b.client ? a.seq - b.seq : a.at - b.at)));
   } catch {
     // Storage is switched off, so nothing was left in it.
@@ -43,16 +57,19 @@ export function adopt() {
   if (state.pending.length) flush();
 }
 
-/** The open editor: {owner, token, view(), receive(answer, sent), changed()}. */
+/** From now on, this editor gets the answers.
+ * @param {Watcher} editor */
 export function watch(editor) {
   watcher = editor;
-  if (editor) freshTokens.set(editor.owner, editor.token);
+  freshTokens.set(editor.owner, editor.token);
 }
 
+/** @param {Watcher} editor */
 export function unwatch(editor) {
   if (watcher === editor) watcher = null;
 }
 
+/** @param {string} owner @param {NewEdit} fields */
 export function send(owner, fields) {
   const edit = { ...fields, owner, token: freshTokens.get(owner), client, seq: ++seq, at: Date.now() };
   state.pending.push(edit);
@@ -79,22 +96,23 @@ export async function flush() {
 }
 
 async function exchange() {
-  const owner = state.pending[0]?.owner ?? watcher.owner;
+  const owner = state.pending[0]?.owner ?? watcher?.owner;
   const editor = watcher?.owner === owner ? watcher : null;
   const sent = state.pending.filter((edit) => edit.owner === owner).slice(0, BATCH);
   if (watcher && !editor) wanted = true;
+  /** @type {Answer} */
   let answer;
   try {
     const body = { edits: sent.map(({ token, ...edit }) => edit), view: editor?.view() };
     const token = freshTokens.get(owner) ?? sent[0].token;
     answer = await (await call("sync", token, body, AbortSignal.timeout(PATIENCE_MS))).json();
   } catch (error) {
-    if (error.status === 401 && !editor) {
+    if (error instanceof ServerError && error.status === 401 && !editor) {
       // They are another workspace's or another person's, and stay in storage until that editor is opened again.
       state.pending = state.pending.filter((edit) => edit.owner !== owner);
       return true;
     }
-    state.trouble = error.status ? error.message : "the server does not answer";
+    state.trouble = reasonOf(error);
     return false;
   }
   state.trouble = "";
@@ -112,12 +130,17 @@ async function exchange() {
   return true;
 }
 
+/** @type {HTMLElement | null} */
 let badge = null;
 let announced = "";
 
+/** @param {string} text */
 function announce(text) {
   announced = text;
-  setTimeout(() => ((announced = ""), showElsewhere()), 15000);
+  setTimeout(() => {
+    announced = "";
+    showElsewhere();
+  }, 15000);
 }
 
 /** On pages without an editor, nothing is shown for as long as everything is saved. */

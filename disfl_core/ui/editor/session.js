@@ -4,60 +4,74 @@ import * as outbox from "./outbox.js";
 import { Refusal, same, sameEntry } from "./units.js";
 
 const BOOKMARK_MS = 400;
+/** @param {Entry} a @param {Entry} b */
 const byId = (a, b) => a.id - b.id;
 
 export class Session {
-  stored = new Map();
-  entries = [];
-  about = null;
+  /** @type {Map<number, Entry>} */ stored = new Map();
+  /** @type {Entry[]} */ entries = [];
+  /** @type {About} */ about = { person: "", blind: false, suggested_by: null, speakers: [], formats: [] };
   error = "";
-  conflicts = [];
+  /** @type {Change[]} */ conflicts = [];
   escapes = new Map();
-  revision = null;
+  /** @type {number | null} */ revision = null;
   wantsAll = true;
-  undone = [];
-  done = [];
+  /** @type {Step[]} */ undone = [];
+  /** @type {Step[]} */ done = [];
 
   index = 0;
   cursor = 0;
   anchor = 0;
-  chosenRepair = null;
-  /** The edges so far of a repair that is being marked. */
-  draft = null;
-  /** The edge of the active repair that the arrow keys move. */
-  edge = null;
-  prompt = null;
-  notice = null;
+  /** @type {Repair | null} */ chosenRepair = null;
+  /** The edges so far of a repair that is being marked. @type {number[] | null} */ draft = null;
+  /** The edge of the active repair that the arrow keys move. @type {number | null} */ edge = null;
+  /** @type {Prompt | null} */ prompt = null;
+  /** @type {{text: string, kind: string} | null} */ notice = null;
   helpOpen = false;
-  tab = "doubtful";
-  doubts = null;
+  /** @type {"doubtful" | "flagged" | "malformed" | "history"} */ tab = "doubtful";
+  /** @type {{list: Doubt[], byUnit: Map<number, Doubt>} | null} */ doubts = null;
+  /** @type {Doubt | undefined} */ visitedDoubt;
+  ranking = false;
   doubtTrouble = "";
   doubtScope = "document";
-  history = null;
+  /** @type {{unit: number, changes: Change[]} | null} */ history = null;
+  /** The other document that this one has asked the page to open. @type {number | null} */ opening = null;
 
   /** Set by the view. */
   changed = () => {};
-  openDocument = () => {};
+  /** @type {(document: number, place: number | null) => void} */ openDocument = () => {};
 
+  /** @param {PageData} data */
   constructor(data) {
-    Object.assign(this, { owner: data.owner, document: data.document, layer: data.layer });
+    this.owner = data.owner;
+    this.document = data.document;
+    this.layer = data.layer;
+    this.token = data.token;
     this.key = `disfl.cursor.${data.owner}.${data.document}.${data.layer}`;
   }
 
-  /** Streamlit hands the same data over again on every rerun; only a new `jump` moves the cursor. */
+  get isLoaded() {
+    return this.entries.length > 0;
+  }
+
+  /** Streamlit hands the same data over again on every rerun; only a new `jump` moves the cursor.
+   * @param {PageData} data */
   configure(data) {
-    Object.assign(this, { token: data.token, model: data.model, nextDocument: data.next });
+    this.token = data.token;
+    this.model = data.model;
+    this.nextDocument = data.next;
     const remembered = this.recall();
     if (data.jump && data.jump !== (this.jump ?? remembered?.jump)) this.wantedPlace = data.place;
-    else if (!this.about) this.wantedPlace ??= remembered?.place ?? data.place;
+    else if (!this.isLoaded) this.wantedPlace ??= remembered?.place ?? data.place;
     this.jump = data.jump ?? this.jump;
-    if (this.about) this.arrive();
+    if (this.isLoaded) this.arrive();
   }
 
   get unit() {
     return this.entries[this.index];
   }
 
+  /** @returns {[number, number]} */
   get selection() {
     return [Math.min(this.anchor, this.cursor), Math.max(this.anchor, this.cursor) + 1];
   }
@@ -85,7 +99,9 @@ export class Session {
     return applies && !same(predicted.repairs, this.unit.repairs) ? predicted : null;
   }
 
+  /** @param {number} index */
   go(index, cursor = 0, extending = false) {
+    /** @param {number} value @param {unknown[]} list */
     const bounded = (value, list) => Math.max(0, Math.min(value, list.length - 1));
     const [unit, word] = [this.index, this.cursor];
     this.index = bounded(index, this.entries);
@@ -96,6 +112,7 @@ export class Session {
     this.remember();
   }
 
+  /** @param {number} place */
   goToPlace(place) {
     const holding = this.entries.findIndex((entry) => entry.places.includes(place));
     const index = holding >= 0 ? holding : this.entries.findLastIndex((entry) => entry.id <= place);
@@ -119,16 +136,18 @@ export class Session {
 
   recall() {
     try {
-      return JSON.parse(sessionStorage.getItem(this.key));
+      return JSON.parse(sessionStorage.getItem(this.key) ?? "null");
     } catch {
       return null;
     }
   }
 
+  /** @param {string} text */
   say(text, kind = "info") {
     this.notice = { text, kind };
   }
 
+  /** @param {string} action @param {Entry[]} before @param {Entry[]} after */
   edit(action, before, after) {
     if (after.length === 1 && before.length === 1 && sameEntry(before[0], after[0])) return;
     this.commit(action, before, after);
@@ -136,7 +155,8 @@ export class Session {
     this.undone = [];
   }
 
-  /** Undo or redo: move the last step from one stack to the other. */
+  /** Undo or redo: move the last step from one stack to the other.
+   * @param {string} name @param {Step[]} from @param {Step[]} to */
   retrace(name, from, to) {
     const step = from.pop();
     if (!step) throw new Refusal(`there is nothing to ${name}`);
@@ -148,12 +168,14 @@ export class Session {
     this.say(`${name === "undo" ? "Undid" : "Redid"}: ${step.action}`);
   }
 
-  /** Let the server bring back one side of a logged change, or keep what is there in answer to a conflict. */
+  /** Let the server bring back one side of a logged change, or keep what is there in answer to a conflict.
+   * @param {string} action @param {EditFields} fields */
   ask(action, fields) {
     outbox.send(this.owner, { document: this.document, layer: this.layer, action, ...fields });
     this.conflicts = this.conflicts.filter((conflict) => conflict.id !== fields.settles);
   }
 
+  /** @param {string} action @param {Entry[]} before @param {Entry[]} after */
   commit(action, before, after) {
     const id = this.unit.id;
     if (!same(before[0].words, after[0].words)) this.draft = this.prompt = null;
@@ -163,26 +185,40 @@ export class Session {
     outbox.send(this.owner, { document: this.document, layer: this.layer, action, before, after });
   }
 
+  /** @param {Entry[]} before */
   holds(before) {
-    return before.every((old) => sameEntry(old, this.entries.find((entry) => entry.id === old.id)));
+    return before.every((old) =>
+      sameEntry(
+        old,
+        this.entries.find((entry) => entry.id === old.id),
+      ),
+    );
   }
 
   view() {
-    const place = this.about && this.unit.places[this.cursor];
+    const place = this.unit?.places[this.cursor];
     const moved = place !== this.bookmarked;
     this.bookmarking = place;
-    return { document: this.document, layer: this.layer, since: this.wantsAll ? null : this.revision, place: moved ? place : null };
+    return {
+      document: this.document,
+      layer: this.layer,
+      since: this.wantsAll ? null : this.revision,
+      place: moved ? place : null,
+    };
   }
 
+  /** @param {Edit} edit */
   isHere(edit) {
     return edit.document === this.document && edit.layer === this.layer;
   }
 
+  /** @param {Answer} answer @param {Edit[]} sent */
   receive({ outcomes, view }, sent) {
     this.bookmarked = this.bookmarking;
     outcomes.forEach(({ status, reason }, at) => {
       if (status === "refused") this.say(`Not saved: ${reason}`, "refusal");
-      if (status === "conflict" && !this.isHere(sent[at])) this.say("An edit in another document is in conflict", "refusal");
+      if (status === "conflict" && !this.isHere(sent[at]))
+        this.say("An edit in another document is in conflict", "refusal");
     });
     this.error = view.error ?? "";
     if (this.error) return;
@@ -190,14 +226,18 @@ export class Session {
     if (view.entries || sent.length) this.layOut();
   }
 
-  store({ revision, about, entries, removed = [], escapes, conflicts }) {
+  /** @param {View} view */
+  store({ revision, about, entries = [], removed = [], escapes = [], conflicts = [] }) {
     const shown = new Map(this.entries.map((entry) => [entry.id, entry]));
     if (about) Object.assign(this, { about, stored: new Map(), wantsAll: false });
     for (const id of removed) this.stored.delete(id);
     for (const entry of entries) {
       // Keeping the object that is on the page spares drawing it again.
       const old = shown.get(entry.id);
-      this.stored.set(entry.id, sameEntry(old, entry) ? Object.assign(old, { types: entry.types, by: entry.by }) : entry);
+      this.stored.set(
+        entry.id,
+        old && sameEntry(old, entry) ? Object.assign(old, { types: entry.types, by: entry.by }) : entry,
+      );
     }
     for (const [word, escaped] of escapes) this.escapes.set(word, escaped);
     const answered = new Set(this.unsaved.map((edit) => edit.settles));
@@ -207,13 +247,13 @@ export class Session {
   layOut() {
     const [old, place] = [this.unit, this.unit?.places[this.cursor]];
     const shown = new Map(this.stored);
-    for (const { before, after } of this.unsaved.filter((edit) => this.isHere(edit))) {
-      if (!before?.every((entry) => sameEntry(entry, shown.get(entry.id)))) continue;
+    for (const { before = [], after = [] } of this.unsaved.filter((edit) => this.isHere(edit))) {
+      if (!before.every((entry) => sameEntry(entry, shown.get(entry.id)))) continue;
       for (const entry of before) shown.delete(entry.id);
       for (const entry of after) shown.set(entry.id, entry);
     }
     this.entries = [...shown.values()].sort(byId);
-    if (old && sameEntry(old, shown.get(old.id))) this.index = this.entries.indexOf(shown.get(old.id));
+    if (old && sameEntry(old, shown.get(old.id))) this.index = this.entries.findIndex(({ id }) => id === old.id);
     else {
       // A half-made mark would land on other words than those that it was meant for.
       this.draft = this.edge = null;
@@ -223,6 +263,7 @@ export class Session {
     this.arrive();
   }
 
+  /** @param {string} action */
   async request(action, body = {}) {
     return outbox.call(action, this.token, { document: this.document, layer: this.layer, ...body });
   }
@@ -230,25 +271,27 @@ export class Session {
   /** A download must hold every edit that the person has seen. */
   async saved() {
     while (this.unsaved.length) {
-      if (outbox.state.trouble) throw new Error(outbox.state.trouble);
+      if (outbox.state.trouble) throw new outbox.ServerError(outbox.state.trouble);
       await new Promise((resume) => setTimeout(resume, 20));
     }
   }
 
+  /** @param {Doubt[]} list */
   setDoubts(list) {
     const here = list.filter((doubt) => doubt.document === this.document);
     Object.assign(this, { doubts: { list, byUnit: new Map(here.map((doubt) => [doubt.id, doubt])) }, ranking: false });
   }
 
   async loadDoubts(scope = this.doubtScope) {
-    const asked = (this.doubtsAsked = `${scope} ${this.model}`);
+    const asked = `${scope} ${this.model}`;
+    this.doubtsAsked = asked;
     Object.assign(this, { doubtScope: scope, doubtTrouble: "", ranking: true });
     try {
       const { doubts } = await (await this.request("doubts", { scope, model: this.model })).json();
       if (asked !== this.doubtsAsked) return;
       this.setDoubts(doubts);
     } catch (error) {
-      this.doubtTrouble = error.status ? error.message : "the server does not answer";
+      this.doubtTrouble = outbox.reasonOf(error);
     }
     this.ranking = false;
     this.changed();
@@ -256,10 +299,13 @@ export class Session {
 
   async loadHistory() {
     const unit = this.unit;
-    const asked = (this.historyAsked = unit.id);
+    const asked = unit.id;
+    this.historyAsked = asked;
     this.historyIsStale = false;
     try {
-      const { changes } = await (await this.request("history", { first: unit.id, last: unit.places.at(-1), speaker: unit.speaker })).json();
+      const { changes } = await (
+        await this.request("history", { first: unit.id, last: unit.places.at(-1), speaker: unit.speaker })
+      ).json();
       if (asked === this.historyAsked) this.history = { unit: asked, changes };
     } catch {
       // The status line already says that the server is away, and its next answer asks again.
@@ -267,18 +313,19 @@ export class Session {
     this.changed();
   }
 
+  /** @param {string} format */
   async download(format, goldOnly = false) {
     try {
       await this.saved();
       const response = await this.request("export", { format, gold_only: goldOnly });
       const link = document.createElement("a");
       link.href = URL.createObjectURL(await response.blob());
-      link.download = decodeURIComponent(response.headers.get("X-File-Name"));
+      link.download = decodeURIComponent(response.headers.get("X-File-Name") ?? "");
       link.click();
       setTimeout(() => URL.revokeObjectURL(link.href), 60000);
       this.say(`${link.download}: ${response.headers.get("X-Label-Origins")}`);
     } catch (error) {
-      this.say(`No download: ${error.message}`, "refusal");
+      this.say(`No download: ${outbox.reasonOf(error)}`, "refusal");
     }
     this.changed();
   }
