@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 import disfl_core
-from disfl_core.evaluation.counts import exact_repairs, score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.signature import data_hash, signature
-from disfl_core.evaluation.thresholds import calibration_error, labels_and_probabilities
+from disfl_core.evaluation.system import score
+from disfl_core.evaluation.thresholds import calibration_error
 from disfl_core.formats import read_bytes
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.models import checkpoint_folder
@@ -19,15 +19,12 @@ REGRESSION = Path(__file__).parents[1] / "tests" / "models" / "regression.dff"
 
 
 def scored(model: Model, gold: list[Transcript], split: str, protocol_name: str) -> dict:
-    protocol = PROTOCOLS[protocol_name]
-    predicted = model.label_all([protocol.given(transcript) for transcript in gold])
-    result = {
-        "signature": signature(protocol_name, split, data_hash(gold), model.card.checkpoint_hash),
-        **score(gold, predicted, protocol).as_json(),
-    }
+    prepared = Gold(gold, PROTOCOLS[protocol_name], split=split)
+    system = score(prepared, model.for_scoring().label_all(prepared.given), checkpoint=model.card.checkpoint_hash)
+    result = {"signature": str(system.signature), **system.score.as_json()}
     if split in ("dev", "test"):
-        result["exact_repair_f1"] = round(exact_repairs(gold, predicted, protocol).f1, 2)
-        result["calibration_error"] = round(calibration_error(*labels_and_probabilities(gold, predicted, protocol)), 4)
+        result["exact_repair_f1"] = round(system.exact_repairs.f1, 2)
+        result["calibration_error"] = round(calibration_error(*system.labels_and_probabilities), 4)
     recalls = " ".join(f"{counts['recall']:.1f}" for counts in result["by_type"].values())
     figures = {name: value for name, value in result.items() if name not in ("signature", "by_type")}
     print(f"{split}/{protocol_name}: {figures}, recall by type {recalls}", flush=True)

@@ -66,7 +66,7 @@ def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
                     flags = [flag != (chance.random() < (0.15 if flag else 0.005)) for flag in unit.edited]
                     probability = tuple((flag + chance.random()) / 2 for flag in flags)
                     units.append(replace(bracketed(unit, flags), places=tuple(numbers), probability=probability))
-                arrays = judge(document, units, WORDS)
+                arrays = judge(document, units)
             PredictionCache(card.checkpoint_hash, WORDS.name).put(document, arrays)
     return [checkpoints / card.name for card in cards]
 
@@ -126,7 +126,7 @@ def main() -> None:
             time_page(app.url, swda)
 
         dev = evaluate([one for one in whole if split_of(one.name) == "dev"], folders)
-        by_unit = dev.system().counts.sum(axis=1)
+        by_unit = dev.system().by_unit(dev.system().events)
         for name, rows in (
             ("conversations", bootstrap.grouped(by_unit, dev.gold.document_starts)[0]),
             ("units", by_unit),

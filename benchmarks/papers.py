@@ -8,8 +8,9 @@ from finished_runs import trained
 
 import disfl_core
 from disfl_core.analysis import evaluate
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import Card
 from disfl_core.training.data import TrainingData
@@ -80,9 +81,8 @@ def published_tables(dev: list) -> None:
             for name in TABLE_3
         ),
     )
-    protocol = PROTOCOLS["wang-2016"]
-    given = [protocol.given(call) for call in dev]
-    beams = {beam: score(dev, disfl_core.load("pointer", beam).label_all(given), protocol).overall for beam in (1, 4)}
+    gold = Gold(dev, PROTOCOLS["wang-2016"])
+    beams = {beam: score(gold, disfl_core.load("pointer", beam).label_all(gold.given)).score.overall for beam in (1, 4)}
     table(
         ["Beam", "Dev P / R / F1"],
         ([str(beam), slashed((one.precision, one.recall, one.f1))] for beam, one in beams.items()),

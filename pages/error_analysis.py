@@ -9,17 +9,18 @@ from disfl_core.errors import DisflError
 from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis import controls, inputs
-from disfl_core.ui.analysis.bench import bench_for, progress_bar
 from disfl_core.ui.analysis.export_menu import export_menu
 from disfl_core.ui.analysis.panels import current_choices, panels_for
+from disfl_core.ui.analysis.scoreboards import scoreboard_for
 from disfl_core.ui.analysis.sentence_list import sentence_list
 from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
 from disfl_core.ui.analysis.view import bound, one_of, read_url, url_moved, view, write_url
 from disfl_core.ui.widgets.messages import literal, show_error
+from disfl_core.ui.widgets.progress import progress_bar
 
 
 @st.fragment
-def workbench(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
+def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
     """A click in here reruns only this."""
     if url_moved():
         st.rerun()
@@ -38,11 +39,11 @@ def workbench(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) ->
 
 def analyse(corpus: state.Corpus, protocol: str, names: Sequence[str]) -> Analysis | None:
     with progress_bar() as progress:
-        bench = bench_for(corpus, protocol, progress)
-        analysis, refusals = bench.analyse(names, inputs.uploads(), progress)
-        mended, changed = bench.corrected(progress)
+        scoreboard = scoreboard_for(corpus, protocol, progress)
+        analysis, refusals = scoreboard.analyse(names, inputs.uploads(), progress)
+        mended, changed = scoreboard.corrected(progress)
         corrected = mended.analyse(names, inputs.uploads(), progress)[0] if mended else None
-    gold = bench.gold
+    gold = scoreboard.gold
     split = f", {corpus.split} split" if corpus.split else ""
     about = " ".join([f"{gold.summary}. {gold.protocol.description}.", *gold.notes])
     st.caption(f"**{literal(corpus.title)}{split}:** {literal(about)}")
@@ -86,6 +87,6 @@ with st.container():
     if not names:
         st.info("Choose a model above, or add a prediction file.")
 if analysis:
-    workbench(analysis, corpus, names)
+    tabs_and_sentences(analysis, corpus, names)
 else:
     write_url()

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from disfl_core.analysis.results import Analysis
 from disfl_core.analysis.systems import model_system, read_predictions, system_names
-from disfl_core.evaluation.gold import Gold, Progress, no_progress
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.prediction_files import system_from_files, system_from_transcripts
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, protocol_named
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.inputs.corpus import read_corpus
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import Card
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Transcript
 
 __all__ = ["Analysis", "evaluate"]
@@ -37,7 +38,7 @@ def evaluate(
     folders, paths = list(dict.fromkeys(folders)), list(dict.fromkeys(map(Path, predictions)))
     files = [read_predictions(path) for path in paths]
     transcripts = read_corpus([gold], split) if isinstance(gold, str | Path) else gold
-    prepared = Gold(transcripts, protocol_named(protocol), split, progress)
+    prepared = Gold(transcripts, protocol_named(protocol), split=split, progress=progress)
     names = system_names(
         [(Card.read(folder).name, folder) for folder in folders] + [(path.stem, path) for path in paths]
     )

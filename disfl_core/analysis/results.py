@@ -7,7 +7,6 @@ import pandas as pd
 
 from disfl_core.errors import DisflError
 from disfl_core.evaluation import bootstrap, curves, error_kinds, measures, slices
-from disfl_core.evaluation.counts import Score
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
 from disfl_core.evaluation.system import System
@@ -70,7 +69,7 @@ class Analysis:
         """Each system's overall scores here, and on a corrected gold."""
         rows = []
         for name in (name for name in self.systems if name in corrected.systems):
-            old, new = (Score.of(one.system(name).counts).overall for one in (self, corrected))
+            old, new = (one.system(name).score.overall for one in (self, corrected))
             rows.append([name, old.f1, new.f1, new.f1 - old.f1, new.precision - old.precision, new.recall - old.recall])
         return pd.DataFrame(
             rows, columns="system original_f1 corrected_f1 f1_change precision_change recall_change".split()
@@ -124,7 +123,7 @@ class Analysis:
 
     @property
     def signatures(self) -> dict[str, str]:
-        return {system.name: system.signature for system in self._all}
+        return {system.name: str(system.signature) for system in self._all}
 
     @property
     def warnings(self) -> list[str]:
@@ -144,9 +143,9 @@ class Analysis:
 
         systems = {}
         for name, system in self.systems.items():
-            score = Score.of(system.counts)
+            score = system.score
             systems[name] = {
-                "signature": system.signature,
+                "signature": str(system.signature),
                 **with_interval(name, measures.OVERALL, score.overall.as_json()),
                 "by_type": {
                     kind: with_interval(name, kind, counts.as_json()) for kind, counts in score.by_type.items()

@@ -8,17 +8,18 @@ import numpy as np
 
 from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import Document, Gold, Progress, no_progress
+from disfl_core.evaluation.gold import Document, Gold
 from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.prediction_files import Predictions
 from disfl_core.evaluation.signature import opening_hash
 from disfl_core.evaluation.system import System, judge, on_scored_words
 from disfl_core.inputs.corpus import corpus_files
 from disfl_core.inputs.splits import call_number
-from disfl_core.models.base import WATCHED_STEP_WORDS, Model
+from disfl_core.models.base import Model
 from disfl_core.models.capabilities import ShowsEmbeddings
 from disfl_core.models.card import Card
 from disfl_core.paths import CHECKPOINTS
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript.words import counted
 
 _WORDS_ASKED_AT_ONCE = 50
@@ -37,16 +38,10 @@ def model_system(
         progress(f"Loading {name}", 0)
         model = load() if load else models.load(folder)
         is_unknown: dict[str, bool] = {}
-        total = sum(gold.documents[at].size for at in wanted)
-
-        def report(done: int) -> None:
-            progress(f"Running {name}", min(done / max(total, 1), 1))
-
-        report(0)
-        given = (gold.protocol.given(gold.documents[at].transcript) for at in wanted)
-        for at, predicted in zip(wanted, model.label_each(given, report, WATCHED_STEP_WORDS), strict=True):
+        given = [gold.protocol.given(gold.documents[at].transcript) for at in wanted]
+        for at, predicted in zip(wanted, model.for_scoring().label_each(given, progress=progress), strict=True):
             document = gold.documents[at]
-            parts[at] = judge(document, on_scored_words(document, predicted.units), gold.protocol)
+            parts[at] = judge(document, on_scored_words(document, predicted.units))
             if isinstance(model, ShowsEmbeddings):
                 parts[at]["unknown"] = _unknown(model, document, is_unknown)
             stored.put(document, parts[at])

@@ -3,12 +3,11 @@
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from disfl_core.cli.progress import progress_bars
 from disfl_core.cli.streams import warn
 from disfl_core.errors import DisflError
-from disfl_core.inputs.corpus import InputFile
 from disfl_core.inputs.registered import Registered, registered_corpora
 from disfl_core.transcript.words import counted
 
@@ -34,12 +33,6 @@ def run(options: Namespace) -> None:
     {"fetch": _fetch, "add": _add, "list": _list, "remove": _remove}[options.action](options)
 
 
-def _track(files: Sequence[InputFile]) -> Iterable[InputFile]:
-    from tqdm import tqdm
-
-    return tqdm(files, "Reading", unit=" files", leave=False, delay=0.5)
-
-
 def _size(corpus: Registered) -> str:
     return f"{counted(corpus.documents, 'document')}, {counted(corpus.words, 'word')}"
 
@@ -55,8 +48,6 @@ def _accepts() -> bool:
 
 
 def _fetch(options: Namespace) -> None:
-    from tqdm import tqdm
-
     from disfl_core.corpora.fetching import RELEASES, fetch_corpus
     from disfl_core.corpora.registry import check_name_is_free
 
@@ -73,19 +64,8 @@ def _fetch(options: Namespace) -> None:
     )
     if not (options.yes or _accepts()):
         raise DisflError("the terms were not accepted, so nothing was downloaded; in a script, accept them with --yes")
-    with tqdm(desc="Downloading", unit="B", unit_scale=True, leave=False) as bar:
-
-        def on_bytes(arrived: int, total: int | None) -> None:
-            if arrived < bar.n or total != bar.total:
-                bar.reset()
-                bar.total = total
-            bar.update(arrived - bar.n)
-
-        def on_failure(error: DisflError) -> None:
-            bar.clear()
-            warn(error)
-
-        corpus = fetch_corpus(options.release, name, addresses, on_bytes, on_failure, _track)
+    with progress_bars() as progress:
+        corpus = fetch_corpus(options.release, name, addresses, warn, progress=progress)
     if corpus.documents < release.calls:
         warn(f"this copy has only {corpus.documents:,} of the corpus's {release.calls:,} calls")
     _announce(corpus)
@@ -94,7 +74,9 @@ def _fetch(options: Namespace) -> None:
 def _add(options: Namespace) -> None:
     from disfl_core.corpora.registry import add_corpus
 
-    _announce(add_corpus(options.path, options.name, warn, _track))
+    with progress_bars() as progress:
+        corpus = add_corpus(options.path, options.name, warn, progress=progress)
+    _announce(corpus)
 
 
 def _list(_: Namespace) -> None:

@@ -9,6 +9,7 @@ from disfl_core import models
 from disfl_core.cli.destination import Destination, add_output
 from disfl_core.cli.streams import Inputs, add_inputs, warn
 from disfl_core.formats.verbatim import verbatim_notice
+from disfl_core.progress import no_progress
 from disfl_core.transcript import Transcript, in_groups
 
 if TYPE_CHECKING:
@@ -41,15 +42,17 @@ def run(options: Namespace) -> int:
 def _labelled(
     model: "Model", load: list[Transcript], later: Iterator[list[Transcript]], destination: Destination
 ) -> Iterator[Transcript]:
-    from tqdm import tqdm
+    from disfl_core.cli.progress import progress_bars
 
     while load:
         for notice in filter(None, dict.fromkeys([*map(model.notice, load), *map(verbatim_notice, load)])):
             warn(notice)
-        total = sum(transcript.word_count for transcript in load)
-        is_hidden = total <= _WORDS_WORTH_A_BAR or (not destination.path and sys.stdout.isatty() and len(load) > 1)
-        with tqdm(total=total, unit=" words", unit_scale=True, leave=False, disable=is_hidden or None) as bar:
+        is_quick = sum(transcript.word_count for transcript in load) <= _WORDS_WORTH_A_BAR
+        prints_as_it_goes = not destination.path and sys.stdout.isatty() and len(load) > 1
+        is_watched = sys.stderr.isatty() and not is_quick and not prints_as_it_goes
+        with progress_bars() as progress:
             # Taken out of the load, a document is freed once it is written.
-            yield from model.label_each((load.pop(0) for _ in range(len(load))), lambda done: bar.update(done - bar.n))
+            documents = (load.pop(0) for _ in range(len(load)))
+            yield from model.label_each(documents, progress=progress if is_watched else no_progress)
         if load := next(later, []):
             destination.check(load)

@@ -5,8 +5,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from disfl_core import models
 from disfl_core.analysis import Analysis, evaluate
 from disfl_core.analysis.export.files import (
@@ -19,6 +17,7 @@ from disfl_core.analysis.export.files import (
 )
 from disfl_core.analysis.export.report import report
 from disfl_core.analysis.export.tables import TABLES, Choices, notes_on, title_of
+from disfl_core.cli.progress import progress_bars
 from disfl_core.cli.streams import (
     add_input_format,
     add_reading_options,
@@ -67,24 +66,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--show", action="append", choices=OUTCOMES, help="repeatable; default: misses and false alarms")
     add("--right", metavar="NAME", help="only where this other system is right and --system is wrong")
     add("--text", default="", help="only sentences with this text")
-
-
-class _ProgressBars:
-    """A bar for each task that takes over a second, on a terminal."""
-
-    def __init__(self) -> None:
-        self.bar = tqdm(disable=True)
-        self.task = ""
-
-    def __call__(self, task: str, done: float) -> None:
-        if task != self.task:
-            self.bar.close()
-            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-            self.task, self.bar = (
-                task,
-                tqdm(desc=task, total=1.0, bar_format=layout, delay=1, leave=False, disable=None),
-            )
-        self.bar.update(done - self.bar.n)
 
 
 def _tables(options: Namespace) -> list[str]:
@@ -140,14 +121,11 @@ def run(options: Namespace) -> None:
         raise DisflError("a PNG cannot be shown in a terminal; give -o PATH")
     refuse_overwriting(options.output, [*options.gold, *options.predictions])
     gold = list(read_inputs(options.gold, options.split, options.input_format, reading_options(options)))
-    progress = _ProgressBars()
-    try:
+    with progress_bars() as progress:
         analysis = evaluate(gold, options.model, options.predictions, options.split, options.protocol, progress)
         analysis.system(options.system)
         if to == "html":
             data = report(analysis, ", ".join(Path(path).name for path in options.gold), choices, progress).encode()
-    finally:
-        progress.bar.close()
     if to != "text" or options.output:
         for message in [*analysis.warnings, *analysis.notes]:
             warn(message)

@@ -7,10 +7,11 @@ from operator import itemgetter
 
 import pandas as pd
 
-from disfl_core.evaluation.gold import Gold, Progress, no_progress
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats.archives import zipped
 from disfl_core.formats.tables.delimited import guarded
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import FILLER_NAMES, REPAIR_TYPES, RepairType, Transcript, Unit
 from disfl_core.transcript.words import counted
 

@@ -1,6 +1,6 @@
 """Download a corpus from its makers. This is never done unasked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,14 +8,12 @@ from tempfile import TemporaryDirectory
 import requests
 
 from disfl_core import __version__
-from disfl_core.corpora.registry import Track, add_corpus
+from disfl_core.corpora.registry import add_corpus
 from disfl_core.errors import DisflError
 from disfl_core.formats.limits import check_size
 from disfl_core.inputs.corpus import OnFailure
 from disfl_core.inputs.registered import Registered
-
-OnBytes = Callable[[int, int | None], None]
-"""Told how many bytes have arrived, and how many the server said there would be."""
+from disfl_core.progress import Progress, no_progress
 
 PATIENCE_SECONDS = 30.0
 _CHUNK_BYTES = 1 << 16
@@ -45,7 +43,7 @@ RELEASES = {
 
 
 def fetch_corpus(
-    release: str, name: str, addresses: Sequence[str], on_bytes: OnBytes, on_failure: OnFailure, track: Track = iter
+    release: str, name: str, addresses: Sequence[str], on_failure: OnFailure, *, progress: Progress = no_progress
 ) -> Registered:
     """From the first address that gives the corpus."""
     for address in addresses:
@@ -53,8 +51,10 @@ def fetch_corpus(
             # The suffix only says that this is an archive; its kind is told from its content.
             archive = Path(scratch, "download.tar")
             try:
-                _download(address, archive, on_bytes)
-                return add_corpus(archive, name, on_failure, track, RELEASES[release].terms, release)
+                _download(address, archive, progress)
+                return add_corpus(
+                    archive, name, on_failure, progress=progress, terms=RELEASES[release].terms, release=release
+                )
             except DisflError as error:
                 cause = str(error).removeprefix(f"{archive}: ").removeprefix(f"{archive.name}: ")
                 on_failure(DisflError(f"{address}: {cause}"))
@@ -64,7 +64,7 @@ def fetch_corpus(
     )
 
 
-def _download(address: str, archive: Path, on_bytes: OnBytes) -> None:
+def _download(address: str, archive: Path, progress: Progress) -> None:
     headers = {"User-Agent": f"disfl/{__version__}", "Accept-Encoding": "identity"}
     arrived = 0
     try:
@@ -77,7 +77,7 @@ def _download(address: str, archive: Path, on_bytes: OnBytes) -> None:
                 for chunk in response.iter_content(_CHUNK_BYTES):
                     arrived += file.write(chunk)
                     check_size(max(arrived, total or 0), archive.name)
-                    on_bytes(arrived, total)
+                    progress("Downloading", arrived / total if total else 0)
     except requests.RequestException as error:
         raise DisflError(_cause(error, started=archive.exists())) from error
 

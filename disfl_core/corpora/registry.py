@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -14,10 +14,8 @@ from disfl_core.formats.questions import Ambiguous
 from disfl_core.inputs.corpus import InputFile, OnFailure, corpus_files, read_files, unpacked
 from disfl_core.inputs.registered import Registered, registered_corpora
 from disfl_core.paths import write_whole
+from disfl_core.progress import Progress, no_progress, tracked
 from disfl_core.workspace import current_workspace
-
-Track = Callable[[Sequence[InputFile]], Iterable[InputFile]]
-"""Wraps the files while they are read, to show progress."""
 
 _NAME = re.compile(r"\w[\w-]{0,59}")
 # Beside its calls, a release holds manuals and the same calls in other forms, which would count twice.
@@ -35,7 +33,13 @@ def check_name_is_free(name: str) -> None:
 
 
 def add_corpus(
-    path: Path, name: str | None, on_failure: OnFailure, track: Track = iter, terms: str = "", release: str = ""
+    path: Path,
+    name: str | None,
+    on_failure: OnFailure,
+    *,
+    progress: Progress = no_progress,
+    terms: str = "",
+    release: str = "",
 ) -> Registered:
     """Nothing is left behind if it fails. With `release`, the files must be that release's."""
     path = path.expanduser().absolute()
@@ -51,7 +55,7 @@ def add_corpus(
         # The folder holds nothing but the release's archive.
         is_packed = True
     places = [_place_inside(file.name, path) for file in files] if is_packed else []
-    documents, words = _measure(track(files), path, on_failure)
+    documents, words = _measure(tracked(files, "Reading", progress), path, on_failure)
     current_workspace().make(current_workspace().corpora)
     if is_packed:
         _unpack(files, places, current_workspace().corpora / name)

@@ -10,7 +10,7 @@ from disfl_core.evaluation.counts import Counts
 SAMPLES = 10_000
 FEWEST_CONVERSATIONS = 10
 LITTLE_SUPPORT = 30
-_SEED = 1
+SEED = 1
 _MOST_DRAWN_SINGLY = 1200
 _CELLS_AT_ONCE = 2_000_000
 _Z = 1.959964
@@ -27,7 +27,7 @@ def grouped(by_unit: np.ndarray, document_starts: np.ndarray, only_occupied: boo
 @lru_cache(maxsize=3)
 def _draws(groups: int) -> np.ndarray:
     """How many times each sample draws each group: shape (SAMPLES, groups)."""
-    random = np.random.default_rng(_SEED)
+    random = np.random.default_rng(SEED)
     draws = np.empty((SAMPLES, groups), dtype=np.float32)
     for block in np.array_split(draws, 20):
         picks = random.integers(groups, size=block.shape) + groups * np.arange(len(block))[:, None]
@@ -42,7 +42,7 @@ def resampled_totals(rows: np.ndarray, samples: int = SAMPLES) -> np.ndarray:
     # Most rows are alike, and a multinomial over the distinct ones has the same distribution as drawing them singly.
     distinct, times = np.unique(rows[rows.any(axis=1)], axis=0, return_counts=True)
     shares = np.append(times, len(rows) - times.sum()) / len(rows)
-    random = np.random.default_rng(_SEED)
+    random = np.random.default_rng(SEED)
     step = max(_CELLS_AT_ONCE // len(shares), 1)
     blocks = (random.multinomial(len(rows), shares, min(step, samples - done)) for done in range(0, samples, step))
     return np.concatenate([block[:, :-1] @ distinct.astype(float) for block in blocks])
@@ -96,7 +96,7 @@ class PairedTest(NamedTuple):
 
 def _swapped_totals(gaps: np.ndarray, samples: int) -> np.ndarray:
     """Column sums of a random half of the rows."""
-    random = np.random.default_rng(_SEED)
+    random = np.random.default_rng(SEED)
     gaps = gaps[gaps.any(axis=1)]
     if len(gaps) <= _MOST_DRAWN_SINGLY:
         return random.integers(2, size=(samples, len(gaps)), dtype=np.uint8) @ gaps.astype(np.float32)

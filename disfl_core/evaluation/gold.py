@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -16,15 +16,9 @@ from disfl_core.evaluation.protocols import Protocol
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import require_gold
 from disfl_core.inputs.splits import is_unannotated
+from disfl_core.progress import Progress, no_progress, tracked
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.transcript.words import counted, is_partial, whole_form
-
-Progress = Callable[[str, float], None]
-"""Told what is being done, and the share of it that is finished."""
-
-
-def no_progress(task: str, done: float) -> None:
-    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +79,7 @@ class Gold:
         self,
         transcripts: Sequence[Transcript],
         protocol: Protocol,
+        *,
         split: str | None = None,
         progress: Progress = no_progress,
         earlier: "Gold | None" = None,
@@ -93,10 +88,10 @@ class Gold:
         self.protocol, self.split = protocol, split
         usable = _usable(transcripts)
         ready = {id(document.transcript): document for document in earlier.documents} if earlier else {}
-        self.documents: list[Document] = []
-        for transcript in usable:
-            progress("Preparing the gold labels", len(self.documents) / len(usable))
-            self.documents.append(ready.get(id(transcript)) or Document.of(transcript, protocol))
+        self.documents = [
+            ready.get(id(transcript)) or Document.of(transcript, protocol)
+            for transcript in tracked(usable, "Preparing the gold labels", progress)
+        ]
         self.units = [unit for document in self.documents for unit in document.units]
         if not self.units:
             raise DisflError(f"{usable[0].name}: the gold has no well-formed unit with words to score")
@@ -110,6 +105,11 @@ class Gold:
         self.hash = data_hash(usable)
         self.malformed = sum(bool(unit.problems) for transcript in usable for unit in transcript.units)
         self.unannotated = len(transcripts) - len(usable)
+
+    @property
+    def given(self) -> list[Transcript]:
+        """What a system is to label: each document under the protocol, without its labels."""
+        return [self.protocol.given(document.transcript) for document in self.documents]
 
     @cached_property
     def frequencies(self) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from disfl_core.evaluation import bootstrap
-from disfl_core.evaluation.counts import FALSE_ALARMS, HITS, MISSES, Counts
+from disfl_core.evaluation.counts import FALSE_ALARMS, MISSES, Counts
 from disfl_core.evaluation.labels import FIRST, LAST, TYPE
 from disfl_core.evaluation.system import Events, System, word_events
 from disfl_core.transcript import REPAIR_TYPES
@@ -32,23 +32,15 @@ def measure_events(system: System, measure: str) -> Events:
         return system.events.where(np.isin(system.repair_feature(TYPE), _TYPES_IN[measure]))
     if measure == "interregnum":
         return word_events(gold, gold.labels.interregnum, system.labels.interregnum)
-    # A whole repair is one event, which stands at the last word of its reparandum.
-    columns = slice(FIRST, None) if measure == "exact repair" else slice(LAST, LAST + 1)
-    wanted, found = (set(map(tuple, side.repairs[:, columns].tolist())) for side in (gold.labels, system.labels))
-    outcomes = {HITS: wanted & found, FALSE_ALARMS: found - wanted, MISSES: wanted - found}
-    pairs = sorted((edges[LAST - columns.start], outcome) for outcome, some in outcomes.items() for edges in some)
-    words, codes = np.array(pairs, dtype=int).reshape(-1, 2).T
-    return Events(words, codes, np.ones(len(words), dtype=np.int8))
+    return system.repair_events(slice(FIRST, None) if measure == "exact repair" else slice(LAST, LAST + 1))
 
 
 def _by_unit(system: System, measure: str) -> np.ndarray:
-    if measure in _TYPES_IN:
-        return system.counts[:, _TYPES_IN[measure]].sum(axis=1)
     return system.by_unit(measure_events(system, measure))
 
 
 def point_scores(counts: Counts) -> dict[str, float]:
-    return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "support", *vars(counts))}
+    return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "support", *counts._fields)}
 
 
 def score_row(rows: np.ndarray, resampled: str, samples: int = bootstrap.SAMPLES) -> dict[str, Any]:
@@ -75,7 +67,7 @@ def paper_view(systems: Sequence[System]) -> pd.DataFrame:
     """F1 as Table 4 of the ACNN paper lays it out."""
 
     def f1(system: System, measure: str) -> float:
-        return Counts(*_by_unit(system, measure).sum(axis=0).tolist()).f1
+        return measure_events(system, measure).counts.f1
 
     return pd.DataFrame(
         {"system": system.name, **{column: f1(system, measure) for column, measure in PAPER_COLUMNS.items()}}

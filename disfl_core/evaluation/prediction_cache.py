@@ -25,7 +25,7 @@ class PredictionCache:
     def get(self, document: Document) -> Arrays | None:
         with suppress(OSError, SafetensorError, KeyError):
             arrays = load(self._path(document).read_bytes())
-            if len(arrays["owner"]) == document.size and len(arrays["counts"]) == len(document.units):
+            if len(arrays["owner"]) == document.size:
                 return arrays
         return None
 

@@ -11,12 +11,13 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.alignment.cleaned import fillers_of, match_cleaned
 from disfl_core.evaluation.alignment.labelled import match_labelled
 from disfl_core.evaluation.alignment.reference import PAUSES, Match, Reference, Stream
-from disfl_core.evaluation.gold import Gold, Progress, no_progress
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.labels import NONE
 from disfl_core.evaluation.system import Alignment, System, judge
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.decoding import BOM, decode
 from disfl_core.inputs.splits import call_number
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, FillerKind, Repair, Transcript, Unit
 from disfl_core.transcript.brackets import bracketed
 from disfl_core.transcript.words import counted
@@ -186,7 +187,7 @@ def _system(
     parts = []
     for at, document in enumerate(gold.documents):
         progress(f"Scoring {name}", at / len(gold.documents))
-        parts.append(judge(document, by_document[at], gold.protocol))
+        parts.append(judge(document, by_document[at]))
         by_document[at] = []
     warnings = []
     if missing := alignment.count("missing"):

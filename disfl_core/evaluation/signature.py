@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 
 from disfl_core import __version__
+from disfl_core.evaluation import bootstrap
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import whole_form
 
@@ -26,5 +28,17 @@ def opening_hash(transcript: Transcript) -> str:
     return hashlib.sha256(ascii(list(islice(forms, _OPENING_WORDS))).encode()).hexdigest()[:10]
 
 
-def signature(protocol: str, split: str | None, data: str, checkpoint: str) -> str:
-    return f"protocol:{protocol}|split:{split or 'all'}|data:{data}|checkpoint:{checkpoint}|version:{__version__}"
+@dataclass(frozen=True)
+class Signature:
+    """All that decides a score and its interval. As text, it is what a paper quotes."""
+
+    protocol: str
+    split: str | None
+    data: str
+    checkpoint: str
+    samples: int = bootstrap.SAMPLES
+    seed: int = bootstrap.SEED
+    version: str = __version__
+
+    def __str__(self) -> str:
+        return "|".join(f"{name}:{'all' if value is None else value}" for name, value in vars(self).items())

@@ -1,36 +1,15 @@
 """Scores that come from a system's probabilities."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
-
-from disfl_core.evaluation.protocols import Protocol
-from disfl_core.transcript import Transcript
 
 _THRESHOLDS = np.arange(0.2, 0.81, 0.05).round(2)
 _PLAINLY_FLUENT = 0.02
 _PRIOR = 4.0
 
 
-def labels_and_probabilities(
-    gold: Sequence[Transcript], predicted: Iterable[Transcript], protocol: Protocol
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each scored word, whether it is edited in the gold, and the system's probability."""
-    labels: list[bool] = []
-    probabilities: list[float] = []
-    for one, other in zip(gold, predicted, strict=True):
-        by_place = {
-            p: value for unit in other.units for p, value in zip(unit.places, unit.probability or (), strict=True)
-        }
-        for unit in protocol.scored(one).units:
-            labels += unit.edited
-            probabilities += [by_place[place] for place in unit.places]
-    return np.array(labels), np.array(probabilities)
-
-
 def best_threshold(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float, float]:
     """The threshold with the highest F1, from a coarse grid so as not to fit noise, and that F1."""
-    flagged = probabilities > _THRESHOLDS[:, None]
+    flagged = probabilities > _THRESHOLDS[:, None].astype(probabilities.dtype)
     f1 = 200 * (flagged & labels).sum(1) / np.maximum(flagged.sum(1) + labels.sum(), 1)
     return float(_THRESHOLDS[f1.argmax()]), float(f1.max())
 
@@ -45,7 +24,7 @@ def calibration_error(labels: np.ndarray, probabilities: np.ndarray, floor: floa
 
 def platt_scaling(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float, float, np.ndarray]:
     """The scale and shift of the log odds that fit the labels best, and the probabilities that they give."""
-    clipped = probabilities.clip(1e-9, 1 - 1e-9)
+    clipped = probabilities.astype(float).clip(1e-9, 1 - 1e-9)
     features = np.stack([np.log(clipped / (1 - clipped)), np.ones_like(clipped)], 1)
     # The plainly fluent words are nine in ten, and would decide a fit that matters only for the others.
     fitted, wanted = features[clipped > _PLAINLY_FLUENT], labels[clipped > _PLAINLY_FLUENT]

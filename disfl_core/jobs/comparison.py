@@ -35,7 +35,7 @@ class Comparison:
 def compare(old: Path, new: Path, plan: Plan) -> Comparison:
     """A score on untouched documents also goes on the new model's card."""
     old_card, card = Card.read(old), Card.read(new)
-    gold = Gold(plan.compared_on, PROTOCOLS["words"], HELD_OUT if plan.test else "dev")
+    gold = Gold(plan.compared_on, PROTOCOLS["words"], split=HELD_OUT if plan.test else "dev")
     before, after = model_system(f"{old_card.name} (old)", old, gold), model_system(f"{card.name} (new)", new, gold)
     analysis = Analysis(gold, [before, after])
     # The card also names the documents whose held-out ends are scored here. The plan says so more exactly.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, groupby
 
@@ -10,13 +10,13 @@ from disfl_core.errors import DisflError
 from disfl_core.formats.prose.text import from_text
 from disfl_core.models.card import Card
 from disfl_core.models.features.filler_tags import uncrossed
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
 from disfl_core.transcript.brackets import bracketed
 from disfl_core.transcript.words import main_script, plain_form
 
 _STEP_WORDS = 20_000
-WATCHED_STEP_WORDS = 2000
-"""For a progress bar that someone is looking at."""
+_WATCHED_STEP_WORDS = 2000
 _STRETCH, _STRETCH_OVERLAP = 4000, 60
 _PAUSE_MARKS = ",-–—…"
 
@@ -54,19 +54,20 @@ class Model(ABC):
         return list(self.label_each(transcripts))
 
     def label_each(
-        self,
-        transcripts: Iterable[Transcript],
-        report: Callable[[int], object] = lambda words: None,
-        step_words: int = _STEP_WORDS,
+        self, transcripts: Iterable[Transcript], *, progress: Progress = no_progress
     ) -> Iterator[Transcript]:
-        """Yields each document when it is done, and after each step reports how many words are labelled so far."""
-        done = 0
+        """Yields each document when it is done. To tell `progress`, it reads them all first and takes smaller steps."""
+        step_words, done, total = _STEP_WORDS, 0, 0
+        if progress is not no_progress:
+            transcripts, step_words = list(transcripts), _WATCHED_STEP_WORDS
+            total = sum(transcript.word_count for transcript in transcripts)
+        progress(f"Running {self.name}", 0)
 
         def reported(steps: Iterable[list[Unit]]) -> Iterator[Unit]:
             nonlocal done
             for units in steps:
                 done += sum(unit.word_count for unit in units)
-                report(done)
+                progress(f"Running {self.name}", done / max(total, 1))
                 yield from units
 
         for group in in_groups(transcripts, step_words):

@@ -11,8 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.thresholds import best_threshold, labels_and_probabilities
+from disfl_core.evaluation.system import score
+from disfl_core.evaluation.thresholds import best_threshold
 from disfl_core.models.base import Model
 from disfl_core.models.card import Card
 from disfl_core.training.data import TrainingData
@@ -71,9 +73,9 @@ class Recipe(ABC):
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
-        protocol = PROTOCOLS["words"]
-        predicted = self.model.label_all([protocol.given(transcript) for transcript in dev])
-        self.model.card.decision["threshold"], f1 = best_threshold(*labels_and_probabilities(dev, predicted, protocol))
+        gold = Gold(dev, PROTOCOLS["words"])
+        system = score(gold, self.model.label_all(gold.given))
+        self.model.card.decision["threshold"], f1 = best_threshold(*system.labels_and_probabilities)
         return {"f1": f1}
 
 

@@ -6,16 +6,15 @@ import streamlit as st
 
 from disfl_core import models
 from disfl_core.corpora.description import Description, describe
-from disfl_core.evaluation.gold import Progress
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.formats.verbatim import verbatim_notice
-from disfl_core.models.base import WATCHED_STEP_WORDS
 from disfl_core.models.card import Card
+from disfl_core.progress import Progress
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
 from disfl_core.ui import state
-from disfl_core.ui.analysis.bench import progress_bar
+from disfl_core.ui.widgets.progress import progress_bar
 from disfl_core.ui.workspace import corrected_gold
 
 _KEPT = 4
@@ -66,8 +65,5 @@ def _notices(model: str, transcripts: Sequence[Transcript]) -> list[str]:
 
 def _labelled(name: str, transcripts: Sequence[Transcript], progress: Progress) -> list[Transcript]:
     bare = [transcript for transcript in transcripts if not transcript.labelled]
-    total = sum(transcript.word_count for transcript in bare)
-    found = state.load_model(name).label_each(
-        bare, lambda done: progress(f"Running {name}", done / total), WATCHED_STEP_WORDS
-    )
+    found = state.load_model(name).label_each(bare, progress=progress)
     return [transcript if transcript.labelled else next(found) for transcript in transcripts]

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from disfl_core.models.base import WATCHED_STEP_WORDS
 from disfl_core.transcript import Transcript
 from disfl_core.ui.state import load_model
+from disfl_core.ui.widgets.progress import progress_bar
 
 _KEPT = 8
 
@@ -15,14 +15,8 @@ def labelled(model_name: str, transcript: Transcript, key: object) -> Transcript
     model = load_model(model_name)
     key = model.card.checkpoint_hash, key
     if key not in kept:
-        if (total := transcript.word_count) < WATCHED_STEP_WORDS:
-            kept[key] = model.label(transcript)
-        else:
-            bar = st.progress(0.0, "Finding repairs…")
-            [kept[key]] = model.label_each(
-                [transcript], lambda done: bar.progress(done / total, "Finding repairs…"), WATCHED_STEP_WORDS
-            )
-            bar.empty()
+        with progress_bar() as progress:
+            [kept[key]] = model.label_each([transcript], progress=progress)
         if len(kept) > _KEPT:
             del kept[next(iter(kept))]
     return kept[key]

@@ -7,12 +7,12 @@ from sklearn import calibration, metrics
 from disfl_core.analysis import Analysis, evaluate
 from disfl_core.errors import DisflError
 from disfl_core.evaluation import bootstrap
-from disfl_core.evaluation.counts import exact_repairs, score
 from disfl_core.evaluation.error_kinds import WORD_CLASSES
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.sentences import OUTCOMES
 from disfl_core.evaluation.slices import SLICINGS
+from disfl_core.evaluation.system import score
 from disfl_core.formats import read_bytes
 from disfl_core.sample import read_sample
 
@@ -57,15 +57,16 @@ def test_scores_confusion_curve_and_calibration_agree_with_scikit_learn(noisy):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_every_protocol_scores_as_the_scorer_does(protocol):
+def test_every_protocol_gives_the_same_counts_by_words_as_by_places(protocol):
     predicted = [relabelled(transcript, seed) for seed, transcript in enumerate(SAMPLE)]
     analysis = evaluate(SAMPLE, protocol=protocol, annotations={"other": predicted})
     found = analysis.as_json()["systems"]["other"]
-    expected = score(SAMPLE, predicted, PROTOCOLS[protocol])
+    by_place = score(analysis.gold, predicted)
+    expected = by_place.score
     assert 30 < found["f1"] == expected.overall.as_json()["f1"] < 95
     for kind, counts in expected.by_type.items():
         assert analysis.listing(where=f"measure={kind}", show=EVERYTHING).events.counts == counts
-    assert found["exact_repair"]["f1"] == round(exact_repairs(SAMPLE, predicted, PROTOCOLS[protocol]).f1, 2)
+    assert found["exact_repair"]["f1"] == round(by_place.exact_repairs.f1, 2)
 
 
 def f1(hits, false_alarms, misses, axis=-1):

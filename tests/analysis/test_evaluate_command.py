@@ -16,8 +16,9 @@ from disfl_core.analysis.export.files import export_chart, export_table
 from disfl_core.analysis.export.report import report
 from disfl_core.analysis.export.tables import CHARTS, TABLES, Choices
 from disfl_core.cli import main
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.formats import read_bytes
 from disfl_core.models.card import Card
 
@@ -59,14 +60,15 @@ def test_json_follows_the_contract_and_scores_only_the_files(run, gold, tmp_path
         "correction": 0,
         "restart": 0,
     }
-    assert re.fullmatch(r"protocol:words\|split:all\|data:\w+\|checkpoint:file-\w+\|version:[\d.]+", found["signature"])
+    signature = r"protocol:words\|split:all\|data:\w+\|checkpoint:file-\w+\|samples:10000\|seed:1\|version:[\d.]+"
+    assert re.fullmatch(signature, found["signature"])
     assert "Aligned 9 words" in err
 
 
 @pytest.mark.parametrize("protocol", ["words", "raw"])
 def test_a_model_scores_as_it_does_without_the_cache(protocol, monkeypatch):
-    model, chosen = models.load("acnn"), PROTOCOLS[protocol]
-    expected = score(SAMPLE[:3], [model.label(chosen.given(one)) for one in SAMPLE[:3]], chosen).as_json()
+    gold = Gold(SAMPLE[:3], PROTOCOLS[protocol])
+    expected = score(gold, models.load("acnn").label_all(gold.given)).score.as_json()
     first = evaluate(SAMPLE[:3], ["acnn"], protocol=protocol)
     found = first.as_json()["systems"]["acnn"]
     assert found["f1"] == expected["f1"]

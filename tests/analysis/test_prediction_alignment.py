@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.counts import Counts, Score
+from disfl_core.evaluation.counts import Counts
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import write_bytes
@@ -23,7 +23,7 @@ LABELS = ["*i *don't i don't want *the uh the t-shirt", "we're gonna go", "um *o
 
 
 def counts(system):
-    return Score.of(system.counts).overall
+    return system.score.overall
 
 
 def starred(unit):
@@ -62,7 +62,7 @@ def test_changed_invented_and_missing_words_are_counted_and_shown():
 
 def test_a_false_alarm_across_a_filled_pause_is_a_repetition():
     system = system_of(gold_of("A.1: it was very {F uh, } very good /"), "a.conll", conll("it was *very uh very good"))
-    assert Score.of(system.counts).by_type["repetition"] == Counts(0, 1, 0)
+    assert system.score.by_type["repetition"] == Counts(0, 1, 0)
 
 
 @pytest.mark.parametrize("scored_under", ["words", "raw", "unsegmented", "wang-2016"])

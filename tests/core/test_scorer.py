@@ -2,15 +2,20 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from marked import transcript
 from strategies import annotations_of, plain_words, transcripts
 
 import disfl_core
-from disfl_core.evaluation.counts import Counts, exact_repairs, score
+from disfl_core.analysis import evaluate
+from disfl_core.errors import DisflError
+from disfl_core.evaluation.counts import Counts
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.evaluation.thresholds import calibration_error, platt_scaling
+from disfl_core.transcript import Repair, Unit
 
 GOLD = "A.1: [ I don't, + {F uh, } I can't ] see [ the, + the ] sh- shed. / [ So we, + ] it's late. /"
 PREDICTED = "A.1: I [ don't, + uh, I can't ] see [ the, + the ] sh- shed. / So we, [ it's + ] late. /"
@@ -23,12 +28,27 @@ PREDICTED = "A.1: I [ don't, + uh, I can't ] see [ the, + the ] sh- shed. / So w
 def test_hits_and_misses_count_under_the_gold_type_and_false_alarms_under_the_predicted(
     protocol, repetition, correction, restart
 ):
-    found = score([transcript(GOLD)], [transcript(PREDICTED)], PROTOCOLS[protocol])
+    found = score(Gold([transcript(GOLD)], PROTOCOLS[protocol]), [transcript(PREDICTED)]).score
     assert list(found.by_type.values()) == [Counts(*repetition), Counts(*correction), Counts(*restart)]
 
 
 def test_exact_repairs_need_every_edge():
-    assert exact_repairs([transcript(GOLD)], [transcript(PREDICTED)], PROTOCOLS["words"]) == Counts(1, 2, 2)
+    assert score(Gold([transcript(GOLD)], PROTOCOLS["words"]), [transcript(PREDICTED)]).exact_repairs == Counts(1, 2, 2)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_word_that_was_split_in_the_editor_scores_alike_in_training_and_in_evaluate(protocol):
+    typed = transcript("A.1: thethe shed fell /")
+    split = typed.with_units([Unit(("the", "the", "shed", "fell"), (0, 0, 1, 2), repairs=(Repair(0, 1, 2),))])
+    in_training = score(Gold([split], PROTOCOLS[protocol]), [split])
+    in_evaluate = evaluate([split], protocol=protocol, annotations={"itself": [split]}).system()
+    for system in (in_training, in_evaluate):
+        assert system.score.overall == system.exact_repairs == Counts(1, 0, 0)
+
+
+def test_a_word_without_a_prediction_is_refused():
+    with pytest.raises(DisflError, match="talk: there is no prediction for 1 of its words"):
+        score(Gold([transcript("A.1: we left early /")], PROTOCOLS["words"]), [transcript("A.1: we left /")])
 
 
 @pytest.mark.parametrize(
@@ -51,6 +71,7 @@ def test_what_each_protocol_gives_a_system(protocol, given_texts):
 
 @given(transcripts(plain_words), st.data())
 def test_the_types_add_up_to_a_plain_count_of_words(gold, data):
+    assume(PROTOCOLS["words"].scored(gold).units)
     predicted = data.draw(annotations_of(gold))
     wanted, found = (
         {
@@ -61,7 +82,7 @@ def test_the_types_add_up_to_a_plain_count_of_words(gold, data):
         }
         for one in (gold, predicted)
     )
-    result = score([gold], [predicted], PROTOCOLS["words"])
+    result = score(Gold([gold], PROTOCOLS["words"]), [predicted]).score
     assert result.overall == Counts(len(wanted & found), len(found - wanted), len(wanted - found))
     assert sum(counts.support for counts in result.by_type.values()) == len(wanted)
 

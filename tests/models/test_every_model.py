@@ -15,8 +15,9 @@ import disfl_core
 from disfl_core import models
 from disfl_core.analysis import evaluate
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.formats import write_bytes
 from disfl_core.models.influence import leave_one_out
 from disfl_core.models.windows import window_spans
@@ -104,8 +105,8 @@ def test_the_card_says_what_the_checkpoint_is(model):
 
 
 def test_the_card_has_the_dev_score_of_the_bundled_file(model, swda_dev):
-    protocol = PROTOCOLS["words"]
-    measured = score(swda_dev, model.label_all([protocol.given(call) for call in swda_dev]), protocol)
+    gold = Gold(swda_dev, PROTOCOLS["words"])
+    measured = score(gold, model.for_scoring().label_all(gold.given)).score
     assert measured.overall.f1 == pytest.approx(model.card.scores["dev/words"]["f1"], abs=0.15)
 
 

@@ -6,8 +6,9 @@ import torch
 
 import disfl_core
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.models.features.copy_features import copy_features, fuzzy_match
 from disfl_core.models.pointer.search import reweighted, search
 from disfl_core.transcript import Unit
@@ -68,9 +69,9 @@ def test_a_full_beam_is_exhaustive_search(pointer):
 
 
 def test_a_beam_beats_greedy_decoding(pointer, swda_dev):
-    protocol = PROTOCOLS["words"]
-    found = disfl_core.load("pointer", beam=4).label_all(map(protocol.given, swda_dev))
-    assert score(swda_dev, found, protocol).overall.f1 > pointer.card.scores["dev/words"]["f1"]
+    gold = Gold(swda_dev, PROTOCOLS["words"])
+    found = disfl_core.load("pointer", beam=4).label_all(gold.given)
+    assert score(gold, found).score.overall.f1 > pointer.card.scores["dev/words"]["f1"]
 
 
 def test_alternatives_are_distinct_and_ranked(pointer):

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import disfl_core
 from disfl_core.cleaning import clean_text
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.formats.prose.text import from_text
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.model import Transformer
@@ -69,9 +70,9 @@ def test_it_finds_units_without_punctuation_and_lends_them_to_other_models(trans
 def test_a_passage_of_several_stretches_has_no_seam(transformer):
     sentence = "We drove to the, the coast in May."
     given, reported = from_text(" ".join([sentence] * 1200)), []
-    (found,) = transformer.label_each([given], reported.append)
+    (found,) = transformer.label_each([given], progress=lambda _, done: reported.append(done))
     assert {(unit.text, unit.repairs) for unit in found.units} == {(sentence, ((3, 4, 5),))}
-    assert len(reported) == 3 and reported[-1] == found.word_count == 9600
+    assert len(reported) == 4 and reported[-1] == 1 and found.word_count == 9600
 
 
 def test_a_unit_gets_the_same_result_to_the_last_bit_in_any_batch(transformer):
@@ -104,8 +105,8 @@ def test_the_bundled_file_loads_back_into_the_trainable_network(transformer, swd
 
     assert all(parameter.requires_grad for parameter in transformer.network.parameters())
     in_torch = Transformer(transformer.card, transformer.encoder.tokenizer, run)
-    protocol = PROTOCOLS["words"]
-    f1 = score(swda_dev, in_torch.label_all([protocol.given(call) for call in swda_dev]), protocol).overall.f1
+    gold = Gold(swda_dev, PROTOCOLS["words"])
+    f1 = score(gold, in_torch.for_scoring().label_all(gold.given)).score.overall.f1
     assert f1 == pytest.approx(transformer.card.scores["dev/words"]["f1"], abs=0.1)
 
 

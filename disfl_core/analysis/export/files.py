@@ -70,7 +70,7 @@ def _csv(frame: pd.DataFrame, analysis: Analysis) -> bytes:
     """Each row names its own signature, so the file stays a plain table."""
     about = [column for column in ("system", "first", "second") if column in frame]
     named = frame[about].to_numpy().tolist() if about else [list(analysis.systems)] * len(frame)
-    frame = frame.assign(signature=[" ".join(analysis.system(one).signature for one in names) for names in named])
+    frame = frame.assign(signature=[" ".join(analysis.signatures[one] for one in names) for names in named])
     if analysis.warnings:
         frame["warning"] = [
             " ".join(text for one in names for text in analysis.system(one).warnings) for names in named

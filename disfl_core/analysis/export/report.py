@@ -11,9 +11,9 @@ from disfl_core.analysis.export.files import chart_svg, signature_lines
 from disfl_core.analysis.export.tables import CHARTS, MOST_SLICES_DRAWN, TABLES, Choices, cells, notes_on, title_of
 from disfl_core.analysis.results import Analysis
 from disfl_core.evaluation.error_kinds import ERROR_KINDS
-from disfl_core.evaluation.gold import Progress, no_progress
 from disfl_core.evaluation.sentences import Focus
 from disfl_core.evaluation.slices import SLICINGS
+from disfl_core.progress import Progress, no_progress
 
 _RANKED_SHOWN = 10
 _DIFFERENCES_SHOWN = 100

@@ -8,8 +8,9 @@ from random import Random
 from torch import Tensor
 from torch.nn import functional
 
-from disfl_core.evaluation.counts import score
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.evaluation.system import score
 from disfl_core.models.card import Card
 from disfl_core.models.pointer import model as pointer
 from disfl_core.models.pointer.network import PointerSettings
@@ -70,8 +71,8 @@ class PointerRecipe(GradientRecipe[WordExample]):
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """The decoder takes the word with the most attention, so there is no threshold to choose."""
-        protocol = PROTOCOLS["words"]
-        counts = score(dev, self.model.label_all([protocol.given(transcript) for transcript in dev]), protocol).overall
+        gold = Gold(dev, PROTOCOLS["words"])
+        counts = score(gold, self.model.label_all(gold.given)).score.overall
         return {"f1": counts.f1, "precision": counts.precision, "recall": counts.recall}
 
     def save(self, folder: Path) -> None:

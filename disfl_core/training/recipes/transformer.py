@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -13,9 +12,10 @@ from torch import Tensor
 
 from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.counts import exact_repairs
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.thresholds import best_threshold, calibration_error, labels_and_probabilities, platt_scaling
+from disfl_core.evaluation.system import score
+from disfl_core.evaluation.thresholds import best_threshold, calibration_error, platt_scaling
 from disfl_core.inputs.corpus import read_corpus
 from disfl_core.models.card import Card
 from disfl_core.models.tensors import padded
@@ -148,9 +148,9 @@ class TransformerRecipe(GradientRecipe[Passage]):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the probabilities on the dev data, and then choose the threshold."""
         self.model.card.decision = {}
-        protocols = [PROTOCOLS[name] for name in ("words", "raw", "unsegmented")]
-        predicted = [self.model.label_all(map(protocol.given, dev)) for protocol in protocols]
-        (labels, probabilities), *undivided = map(partial(labels_and_probabilities, dev), predicted, protocols)
+        golds = [Gold(dev, PROTOCOLS[name]) for name in ("words", "raw", "unsegmented")]
+        systems = [score(gold, self.model.label_all(gold.given)) for gold in golds]
+        (labels, probabilities), *undivided = (system.labels_and_probabilities for system in systems)
         scale, shift, calibrated = platt_scaling(labels, probabilities)
         undivided_scale, undivided_shift, _ = platt_scaling(*map(np.concatenate, zip(*undivided, strict=True)))
         _, f1 = best_threshold(labels, calibrated)
@@ -162,7 +162,7 @@ class TransformerRecipe(GradientRecipe[Passage]):
             # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
             "threshold": round(max(f1 / 200, _LOWEST_THRESHOLD), 2),
         }
-        exact = exact_repairs(dev, predicted[0], protocols[0]).f1
+        exact = systems[0].exact_repairs.f1
         return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
 
     def save(self, folder: Path) -> None:

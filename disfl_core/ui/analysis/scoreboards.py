@@ -1,58 +1,37 @@
-"""Analyses kept in memory between reruns, and the progress bar for making them."""
+"""Analyses kept in memory between reruns."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from threading import Lock
-
-import streamlit as st
 
 from disfl_core import models
 from disfl_core.analysis import Analysis
 from disfl_core.analysis.systems import model_system
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import Gold, Progress
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.prediction_files import system_from_files
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.evaluation.system import System
 from disfl_core.models.card import Card
+from disfl_core.progress import Progress
 from disfl_core.ui import state
 from disfl_core.ui.analysis.inputs import Uploads
-from disfl_core.ui.widgets.messages import literal
 from disfl_core.ui.workspace import corrected_gold
 
 _UNITS_KEPT = 100_000
-_BENCHES_KEPT = 8
+_SCOREBOARDS_KEPT = 8
 _SYSTEMS_KEPT = 16
-_QUIET_SECONDS, _REDRAW_SECONDS = 0.15, 0.15
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Quick work draws nothing. Loading a model cannot report as it goes, so it is announced at once."""
-    place = st.empty()
-    due = time.monotonic() + _QUIET_SECONDS
-
-    def show(task: str, done: float) -> None:
-        nonlocal due
-        if time.monotonic() >= due or task.startswith(("Loading", "Aligning")):
-            place.progress(min(done, 1.0), literal(task) + "…")
-            due = 0 if done == 0 else time.monotonic() + _REDRAW_SECONDS
-
-    yield show
-    place.empty()
-
-
-class Bench:
+class Scoreboard:
     """One gold under one protocol, with the systems that have been scored on it."""
 
     def __init__(self, corpus: state.Corpus, gold: Gold) -> None:
         self.corpus, self.gold = corpus, gold
         self._systems: dict[tuple[str, str], System | str] = {}
         self._analysis: tuple[list[System], Analysis] | None = None
-        self._corrected: tuple[str, Bench] | None = None
+        self._corrected: tuple[str, Scoreboard] | None = None
 
     def analyse(self, names: Sequence[str], uploads: Uploads, progress: Progress) -> tuple[Analysis | None, list[str]]:
         """Also gives the reason for each system that was refused."""
@@ -82,7 +61,7 @@ class Bench:
         self._systems = {**dict(list(self._systems.items())[-_SYSTEMS_KEPT:]), (name, version): system}
         return system
 
-    def corrected(self, progress: Progress) -> tuple["Bench | None", int]:
+    def corrected(self, progress: Progress) -> tuple["Scoreboard | None", int]:
         """The same gold with people's corrections, if there are any, and the number of changed units."""
         transcripts, changed = corrected_gold(self.corpus.transcripts)
         if not changed:
@@ -91,24 +70,32 @@ class Bench:
         key = " ".join(f"{at}:{data_hash([new])}" for at, (new, old) in pairs if new is not old)
         latest = self._corrected
         if latest is None or latest[0] != key:
-            gold = Gold(transcripts, self.gold.protocol, self.gold.split, progress, earlier=self.gold)
-            latest = self._corrected = key, Bench(self.corpus, gold)
+            gold = Gold(transcripts, self.gold.protocol, split=self.gold.split, progress=progress, earlier=self.gold)
+            latest = self._corrected = key, Scoreboard(self.corpus, gold)
         return latest[1], changed
 
 
-_benches: list[Bench] = []
-_benches_lock = Lock()
+_scoreboards: list[Scoreboard] = []
+_scoreboards_lock = Lock()
 
 
-def bench_for(corpus: state.Corpus, protocol: str, progress: Progress) -> Bench:
-    with _benches_lock:
-        for bench in _benches:
-            if (bench.corpus.key, bench.gold.split, bench.gold.protocol.name) == (corpus.key, corpus.split, protocol):
-                return bench
+def scoreboard_for(corpus: state.Corpus, protocol: str, progress: Progress) -> Scoreboard:
+    with _scoreboards_lock:
+        for scoreboard in _scoreboards:
+            if (scoreboard.corpus.key, scoreboard.gold.split, scoreboard.gold.protocol.name) == (
+                corpus.key,
+                corpus.split,
+                protocol,
+            ):
+                return scoreboard
         room = _UNITS_KEPT - sum(len(transcript.units) for transcript in corpus.transcripts)
-        while _benches and (len(_benches) >= _BENCHES_KEPT or sum(len(one.gold.units) for one in _benches) > room):
-            del _benches[0]
-    bench = Bench(corpus, Gold(corpus.transcripts, PROTOCOLS[protocol], corpus.split, progress))
-    with _benches_lock:
-        _benches.append(bench)
-    return bench
+        while _scoreboards and (
+            len(_scoreboards) >= _SCOREBOARDS_KEPT or sum(len(one.gold.units) for one in _scoreboards) > room
+        ):
+            del _scoreboards[0]
+    scoreboard = Scoreboard(
+        corpus, Gold(corpus.transcripts, PROTOCOLS[protocol], split=corpus.split, progress=progress)
+    )
+    with _scoreboards_lock:
+        _scoreboards.append(scoreboard)
+    return scoreboard

@@ -1,0 +1,28 @@
+"""Progress on a page."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from disfl_core.progress import Progress
+from disfl_core.ui.widgets.messages import literal
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.15, 0.15
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Quick work draws nothing. Loading a model cannot report as it goes, so it is announced at once."""
+    place = st.empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def show(task: str, done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due or task.startswith("Loading"):
+            place.progress(min(done, 1.0), literal(task) + "…")
+            due = 0 if done == 0 else time.monotonic() + _REDRAW_SECONDS
+
+    yield show
+    place.empty()
