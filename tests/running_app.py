@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 
 
 def free_port():
@@ -27,9 +29,9 @@ class RunningApp:
         self.environment = {**os.environ, **(environment or {})}
         self.cwd = cwd
 
-    def start(self):
+    def start(self, patience=120):
         self.process = subprocess.Popen(self.command, env=self.environment, cwd=self.cwd, stdout=subprocess.DEVNULL)
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + patience
         while self.process.poll() is None and time.monotonic() < deadline:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:
@@ -37,6 +39,14 @@ class RunningApp:
             time.sleep(0.05)
         self.kill()
         raise RuntimeError("the app did not start")
+
+    def opens_websocket(self, *, origin, host=None):
+        """Whether a page of that origin, which reached this server by that name, may open the app's WebSocket."""
+        upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+        names = {"Host": host or f"127.0.0.1:{self.port}", "Origin": origin, "Sec-WebSocket-Key": "A" * 22 + "=="}
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request("GET", "/_stcore/stream", headers=upgrade | names)
+            return connection.getresponse().status == 101
 
     def kill(self):
         self.process.kill()

@@ -1,6 +1,8 @@
 """disfl app"""
 
+import runpy
 import socket
+import sys
 import threading
 import time
 import tomllib
@@ -72,7 +74,10 @@ def run(options: Namespace) -> None:
     elif not options.no_browser:
         threading.Thread(target=_open_when_ready, args=(host, port), daemon=True).start()
 
-    from streamlit.web.cli import main as streamlit
+    _run_streamlit([f"--{name}={value}" for name, value in settings.items()])
 
-    flags = [f"--{name}={value}" for name, value in settings.items()]
-    streamlit(["run", str(APP_ROOT / "app.py"), *flags], standalone_mode=False)
+
+def _run_streamlit(flags: list[str]) -> None:
+    """As ``python -m streamlit run``, but in this process, which knows the workspace."""
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -3,12 +3,13 @@
 import getpass
 import json
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit import config
 
 from disfl_core.annotation.people import Person, person_name
 from disfl_core.errors import DisflError
@@ -21,10 +22,20 @@ from disfl_core.workspace import current_workspace
 _asked_for_sign_in = False
 
 
+def _secrets() -> Mapping[str, Any]:
+    try:
+        return st.secrets.to_dict()
+    except FileNotFoundError as error:
+        # Streamlit calls a file that it cannot parse "not found", and a slip in it must not switch sign-in off.
+        if any(Path(file).is_file() for file in st.get_option("secrets.files")):
+            raise DisflError(str(error)) from error
+        return {}
+
+
 def sign_in() -> SignIn | None:
     """Read anew each time, so that taking someone off the allow-list needs no restart."""
     global _asked_for_sign_in
-    settings = sign_in_settings(st.secrets if st.secrets.load_if_toml_exists() else {})
+    settings = sign_in_settings(_secrets())
     if settings is None and _asked_for_sign_in:
         raise DisflError("the sign-in settings have gone from secrets.toml; put them back, or restart the app")
     _asked_for_sign_in = settings is not None
@@ -33,14 +44,18 @@ def sign_in() -> SignIn | None:
 
 def check_server() -> None:
     """Exit unless the server is private to this machine or asks every visitor to sign in."""
-    names = st.get_option("server.allowedHosts")
     try:
-        settings = sign_in()
-        require_sign_in_beyond_loopback([st.get_option("server.address"), *names], settings)
-    except (DisflError, st.errors.StreamlitSecretNotFoundError) as error:
+        require_sign_in_beyond_loopback([st.get_option("server.address")], sign_in())
+    except DisflError as error:
         sys.exit(f"disfl: {error}")
-    if settings and names:
-        config.set_option("server.allowedHosts", [*names, settings.host])
+
+
+def public_names() -> list[str]:
+    """The name that visitors reach a server with sign-in by. Without sign-in there is none but loopback."""
+    with suppress(DisflError):
+        if settings := sign_in():
+            return [settings.host]
+    return []
 
 
 class LoopbackUnlessSignedIn:

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
+from disfl_core.server.origins import OwnPagesOnly
 from disfl_core.server.routes import editor_routes
 from disfl_core.transcript.drawing import STYLE
 from disfl_core.ui import access
@@ -51,7 +52,8 @@ def server_parts() -> dict:
     # Streamlit serves the first page at the root only, and would call a link to it by name "not found".
     first_page = Route(served_at(next(iter(PAGES[""]))), RedirectResponse(served_at("")))
     routes = [first_page, *editor_routes(served_at(""), access.sign_in)]
-    return {"routes": routes, "middleware": [Middleware(access.LoopbackUnlessSignedIn)]}
+    guards = [Middleware(access.LoopbackUnlessSignedIn), Middleware(OwnPagesOnly, access.public_names)]
+    return {"routes": routes, "middleware": guards}
 
 
 def main() -> None:

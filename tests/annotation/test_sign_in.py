@@ -79,7 +79,7 @@ def test_half_made_settings_are_refused(secrets, message):
 
 def test_disfl_app_serves_other_machines_only_with_sign_in(monkeypatch, capsys, tmp_path):
     started = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.append(arguments))
+    monkeypatch.setattr("disfl_core.cli.app._run_streamlit", started.append)
     monkeypatch.setattr("disfl_core.cli.app._is_listening", lambda *_: False)
     command = ["app", "--no-browser", "--address", "0.0.0.0"]
     assert (main(command), started) == (1, [])
