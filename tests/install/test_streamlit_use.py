@@ -34,7 +34,8 @@ def private_uses(source):
 def test_no_private_part_of_streamlit_is_used():
     sources = [ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("disfl_core/**/*.py")]
     assert [(path.name, use) for path in sources for use in private_uses(path.read_bytes())] == []
-    assert len(list(private_uses("from streamlit import config\nst.runtime.exists()\nst.secrets._reset()"))) == 3
+    examples = ["from streamlit import config", "import streamlit.web.cli", "st.runtime", "st.secrets._reset"]
+    assert list(private_uses("\n".join(examples))) == [examples[0], "streamlit.web.cli", *examples[2:]]
 
 
 async def answer_with_host(scope, receive, send):
