@@ -1,10 +1,10 @@
 """A unit as the workspace and the editor hold it, and its JSON form."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from disfl_core.errors import DisflError, Problem
-from disfl_core.transcript import Ending, Filler, Repair, Unit, in_opening_order, outermost_first
+from disfl_core.transcript import Ending, Filler, Origin, Repair, Unit, in_opening_order, outermost_first
 
 LONGEST_COMMENT = 2000
 Record = dict[str, Any]
@@ -28,6 +28,9 @@ class Entry:
         """The flag and the comment, in one line."""
         return f"{'⚑' if self.flagged else ''} {f'“{self.comment}”' if self.comment else ''}".strip()
 
+    def with_origin(self, origin: Origin) -> "Entry":
+        return replace(self, unit=replace(self.unit, origin=origin))
+
 
 def unit_record(unit: Unit) -> Record:
     return {
@@ -42,14 +45,17 @@ def unit_record(unit: Unit) -> Record:
 
 
 def unit_from(record: Record) -> Unit:
+    """It counts as confirmed, since a layer takes the unit of an unconfirmed entry from the original."""
     return Unit(
         tuple(record["words"]),
         tuple(record["places"]),
         record["speaker"],
-        outermost_first(Repair(*repair) for repair in record["repairs"]),
-        in_opening_order(Filler(*filler) for filler in record["fillers"]),
+        # Early versions could store an edge of 1 as true.
+        outermost_first(Repair(*map(int, repair)) for repair in record["repairs"]),
+        in_opening_order(Filler(int(start), int(end), kind) for start, end, kind in record["fillers"]),
         record["ending"],
         problems=tuple(Problem(*problem) for problem in record["problems"]),
+        origin="confirmed",
     )
 
 
@@ -71,7 +77,7 @@ def checked_entries(records: Any) -> tuple[Entry, ...]:
             unit = entry.unit
             edges = [edge for span in (*unit.repairs, *(filler[:2] for filler in unit.fillers)) for edge in span]
             "".join([*unit.words, *(filler.kind for filler in unit.fillers), unit.speaker, entry.comment]).encode()
-            if any(type(number) is not int for number in (entry.id, *unit.places, *edges)):
+            if any(type(number) is not int for number in (entry.id, *unit.places)):
                 raise TypeError
             if unit.ending not in get_args(Ending) or not 0 < len(unit.words) == len(unit.places):
                 raise ValueError

@@ -15,10 +15,6 @@ Layer = dict[int, Entry]
 Entries = tuple[Entry, ...]
 
 
-def starting_layer(units: Iterable[Unit], blind: bool = False) -> Layer:
-    return {unit.places[0]: Entry(unit.places[0], unit.annotated() if blind else unit) for unit in units}
-
-
 def overlaid(start: Layer, changes: Mapping[int, Entry | None]) -> Layer:
     """None stands for a unit that was joined to the one before it."""
     layer = dict(start)

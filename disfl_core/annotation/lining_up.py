@@ -9,8 +9,8 @@ from rapidfuzz.distance import Levenshtein
 
 from disfl_core.annotation.agreement import Annotation
 from disfl_core.errors import DisflError
-from disfl_core.formats.label_origins import require_gold
 from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.transcript.words import plain_form
 
 _MOST_DIFFERENT = 0.2
@@ -19,9 +19,8 @@ _Position = tuple[int, int]
 
 def lined_up(files: Mapping[str, Sequence[Transcript]]) -> dict[str, Annotation]:
     """Documents are paired by name, or in order where no two people have a name in common."""
+    files = {person: _reviewed(person, transcripts) for person, transcripts in files.items()}
     for person, transcripts in files.items():
-        for transcript in transcripts:
-            require_gold(replace(transcript, name=f"{person}: {transcript.name}"), "compare")
         if len({transcript.name for transcript in transcripts}) < len(transcripts):
             raise DisflError(f"{person}: two documents have the same name, so it is unclear which to compare")
     in_order = len({len(transcripts) for transcripts in files.values()}) == 1
@@ -39,6 +38,13 @@ def lined_up(files: Mapping[str, Sequence[Transcript]]) -> dict[str, Annotation]
                 raise DisflError(f"{person}: {transcript.name} does not have the words of {reference.name} in {other}")
             annotations[person][key] = units
     return dict(annotations)
+
+
+def _reviewed(person: str, transcripts: Sequence[Transcript]) -> list[Transcript]:
+    try:
+        return usable_as_gold(transcripts, "compare").transcripts
+    except DisflError as error:
+        raise DisflError(f"{person}: {error}") from error
 
 
 def _orders(transcript: Transcript) -> list[list[_Position]]:

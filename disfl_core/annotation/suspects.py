@@ -30,6 +30,7 @@ class Suspect:
 
 def rank_suspects(gold: Sequence[Transcript], model: Model) -> list[Suspect]:
     """Every unit, the most doubtful first."""
+    model = model.for_scoring()
     units = [(transcript.name, unit) for transcript in gold for unit in transcript.units]
     predictions = model.annotate([unit for _, unit in units])
     usage: dict[Pattern, Counter[bool]] = defaultdict(Counter)

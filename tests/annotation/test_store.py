@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 from running_app import free_port
 from workspace_steps import CALL, OWNER, add, entries, exported, halves, mark, relabelled, submit, transcript_of
 
+from disfl_core.annotation.entries import checked_entries, entry_record
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store import schema
@@ -20,9 +21,10 @@ from disfl_core.annotation.store.documents import delete_documents, find_documen
 from disfl_core.annotation.store.gold import with_corrections
 from disfl_core.annotation.store.history import history, open_conflicts, restore, roll_back
 from disfl_core.annotation.store.operations import Edit, save
+from disfl_core.annotation.store.originals import read_original
 from disfl_core.annotation.store.projects import delete_project
 from disfl_core.errors import DisflError
-from disfl_core.transcript import join_units
+from disfl_core.transcript import Transcript, Unit, join_units
 
 
 def changes(database, document):
@@ -244,3 +246,24 @@ def test_an_edit_to_a_database_that_went_away_is_stored_when_it_is_back(postgres
             server.execute("ALTER DATABASE fickle ALLOW_CONNECTIONS true")
             assert save(database, OWNER, [edit])[0].status == "stored"
             assert entries(database, document)[0].unit.repairs == ((1, 2, 3),)
+
+
+def test_a_file_that_is_now_divided_otherwise_finds_its_stored_copy(embedded):
+    whole = transcript_of(b"A.1:  I_I said so so loudly /\n")
+    whole = replace(whole, source=replace(whole.source, is_stale=True))
+    now = replace(transcript_of(b"A.1:  I_ I said so so loudly /\n"), source=replace(whole.source, is_stale=False))
+    document = add(embedded, whole)
+    mark(embedded, document, 0, (2, 3, 4))
+    assert add(embedded, now) == find_document(embedded, OWNER, now).id == document
+    [corrected], changed = with_corrections(embedded, OWNER, [now])
+    assert (changed, corrected.turns, corrected.units[0].repairs) == (1, whole.turns, ((2, 3, 4),))
+    assert [read_original(embedded, document).place_for(now, place) for place in range(4)] == [0, 0, 1, 2]
+
+
+def test_an_edit_keeps_the_spacing_and_needs_no_probabilities(embedded):
+    unit = replace(Unit.of(["w-", "want", "it—", "now"]), unspaced=frozenset({0, 2}), probability=(0.9, 0, 0, 0))
+    document = add(embedded, Transcript.of_units("typed", [unit]), suggested_by="some model")
+    [seen] = checked_entries([entry_record(entry) for entry in entries(embedded, document)])
+    corrected = replace(seen, unit=replace(seen.unit, words=("w-", "want", "it", "now")), confirmed=True)
+    assert submit(embedded, document, [seen], [corrected]).status == "stored"
+    assert entries(embedded, document)[0].unit.text == "w-want it now"

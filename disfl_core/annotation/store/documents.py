@@ -1,6 +1,7 @@
 """Add, list, find and delete a project's documents."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.originals import fingerprint, original_row
+from disfl_core.annotation.store.originals import fingerprint, original_row, read_original
 from disfl_core.annotation.store.projects import (
     TEAMS,
     Project,
@@ -27,6 +28,7 @@ from disfl_core.transcript import Transcript
 
 MOST_UNITS = 20_000
 _LONGEST_STEM = 100
+_NUMBERED = re.compile(r"( \(\d+\))+$")
 _UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
 
 
@@ -122,14 +124,42 @@ def document_named(database: Database, project: Project, name: str) -> StoredDoc
     raise DisflError(f"the project {project.name} has no document {name!r}; `disfl export` alone lists them")
 
 
+class Copies:
+    """Finds the stored copy of a transcript among some documents. Of several, the first is found."""
+
+    def __init__(self, database: Database, among: Sequence[StoredDocument]) -> None:
+        self._database = database
+        self._by_fingerprint = {document.fingerprint: document for document in reversed(among)}
+        self._by_name: dict[str, list[StoredDocument]] = defaultdict(list)
+        for document in among:
+            self._by_name[_NUMBERED.sub("", document.name)].append(document)
+
+    def of(self, transcript: Transcript, suggested_by: str | None = None) -> StoredDocument | None:
+        if found := self._by_fingerprint.get(fingerprint(transcript, suggested_by)):
+            return found
+        for namesake in self._by_name.get(_NUMBERED.sub("", file_name(transcript.name)), ()):
+            same_labels = namesake.suggested_by == _suggester(transcript, suggested_by)
+            if same_labels and read_original(self._database, namesake.id).is_earlier_reading_of(transcript):
+                return namesake
+        return None
+
+
+def _suggester(transcript: Transcript, model: str | None) -> str | None:
+    return model or (
+        "a model"
+        if unreviewed_suggestions(transcript) or any(unit.origin == "suggested" for unit in transcript.units)
+        else None
+    )
+
+
 def find_document(
     database: Database, person: Person, transcript: Transcript, suggested_by: str | None = None
 ) -> StoredDocument | None:
     """The copy of this transcript that the person can work on."""
     visible = list_projects(database, person)
     with database.transaction() as connection:
-        copies = read_documents(connection, visible, documents.c.fingerprint == fingerprint(transcript, suggested_by))
-    return next((copy for copy in copies if copy.own_layer is not None), None)
+        workable = [document for document in read_documents(connection, visible) if document.own_layer is not None]
+    return Copies(database, workable).of(transcript, suggested_by)
 
 
 def add_documents(
@@ -142,7 +172,8 @@ def add_documents(
     ids = []
     with database.transaction() as connection:
         present = read_documents(connection, [read_project(connection, person, project)])
-    known = {document.fingerprint: document.id for document in present}
+    copies = Copies(database, present)
+    known: dict[str, int] = {}
     taken = {document.name.lower() for document in present}
     for transcript, suggested_by in transcripts:
         if not 0 < len(transcript.units) <= MOST_UNITS:
@@ -152,7 +183,9 @@ def add_documents(
         if not transcript.labelled:
             raise DisflError(f"{transcript.name}: it has no labels yet; let a model suggest them first")
         mark = fingerprint(transcript, suggested_by)
-        if mark not in known:
+        if copy := copies.of(transcript, suggested_by):
+            known[mark] = copy.id
+        elif mark not in known:
             name = unused_name(file_name(transcript.name), taken)
             taken.add(name.lower())
             row = documents.insert().values(
@@ -160,7 +193,7 @@ def add_documents(
                 name=name,
                 fingerprint=mark,
                 format=transcript.source.format if transcript.source else None,
-                suggested_by=suggested_by or ("a model" if unreviewed_suggestions(transcript) else None),
+                suggested_by=_suggester(transcript, suggested_by),
                 units=len(transcript.units),
                 malformed=sum(bool(unit.problems) for unit in transcript.units),
             )

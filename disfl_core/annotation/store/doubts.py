@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from disfl_core.annotation.layers import in_order, units_of
+from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.labels import get_labels
@@ -41,7 +41,7 @@ def doubt_queue(database: Database, work: Sequence[tuple[StoredDocument, str]], 
             raise DisflError(f"the project {document.project.name} is blind, so the model's doubts are hidden")
         labels = get_labels(database, document, layer)
         entries = in_order(labels.current())
-        transcripts.append(replace(labels.original.transcript.with_units(units_of(entries)), name=document.name))
+        transcripts.append(replace(labels.transcript(), name=document.name))
         unconfirmed |= {(document.name, entry.id): document for entry in entries if not entry.confirmed}
     queue = []
     for suspect in rank_suspects(transcripts, model):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from disfl_core.annotation.layers import in_order
+from disfl_core.annotation.layers import in_order, units_of
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import read_documents
+from disfl_core.annotation.store.documents import Copies, read_documents
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.originals import fingerprint
 from disfl_core.annotation.store.projects import list_projects
@@ -26,15 +26,18 @@ def with_corrections(
     if not edited:
         return list(transcripts), 0
     # Where several projects have a copy, the one that was edited last counts.
-    copies = {document.fingerprint: document for document in reversed(edited)}
+    copies = Copies(database, edited)
     corrected, total = [], 0
     for transcript in transcripts:
-        if document := copies.get(fingerprint(transcript)):
+        if document := copies.of(transcript):
             labels = get_labels(database, document)
-            imported = set(labels.original.transcript.units)
+            imported = set(units_of(labels.original.layer.values()))
             entries = in_order(labels.current())
             if changed := sum(entry.unit not in imported for entry in entries):
                 total += changed
+                if document.fingerprint != fingerprint(transcript):
+                    # The corrections are on the words as an earlier version divided them.
+                    transcript = replace(labels.original.transcript, corpus=transcript.corpus)
                 mended = {problem for unit in transcript.units for problem in unit.problems}
                 unmended = {unit.places: unit for unit in transcript.units if unit.problems}
                 units = [unmended.get(e.unit.places, e.unit) if e.unit.problems else e.unit for e in entries]

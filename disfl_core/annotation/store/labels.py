@@ -8,11 +8,12 @@ from weakref import WeakKeyDictionary
 import sqlalchemy as sa
 
 from disfl_core.annotation.entries import Entry, entry_from
-from disfl_core.annotation.layers import SHARED, Layer, Region, final_layer, overlaid, regions
+from disfl_core.annotation.layers import SHARED, Layer, Region, final_layer, overlaid, regions, units_of
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.originals import Original, read_original
 from disfl_core.annotation.store.schema import labels
+from disfl_core.transcript import Transcript
 
 
 @dataclass
@@ -42,6 +43,10 @@ class Labels:
     def current(self) -> Layer:
         return final_layer(self.regions()) if self.is_merged else self.unmerged(self.layer)
 
+    def transcript(self) -> Transcript:
+        """The document under these labels, with each unit's origin."""
+        return self.original.transcript.with_units(units_of(self.current().values()))
+
     def touched_since(self, revision: int) -> list[int]:
         return [key for (layer, key), last in self.revisions.items() if last > revision and layer == self.layer]
 
@@ -68,7 +73,9 @@ def read_labels(connection: sa.Connection, document: StoredDocument, layer: str,
     if rows := connection.execute(_NEW_ROWS, {"document": document.id, "since": known.revision}).all():
         changes = _copied(known.changes)
         for row in rows:
-            changes[row.layer][row.unit] = row.entry and entry_from(row.entry, row.person, row.changed)
+            changes[row.layer][row.unit] = row.entry and original.spaced_as_typed(
+                entry_from(row.entry, row.person, row.changed)
+            )
         revisions = known.revisions | {(row.layer, row.unit): row.revision for row in rows}
         known = _known[original] = _Known(max(row.revision for row in rows), changes, revisions)
     return Labels(document, layer, original, _copied(known.changes), known.revisions)

@@ -6,12 +6,13 @@ import streamlit as st
 
 from disfl_core.annotation.store.documents import add_documents
 from disfl_core.annotation.store.projects import Project
-from disfl_core.inputs.splits import is_unannotated
+from disfl_core.progress import Progress, tracked
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
 from disfl_core.ui import state, workspace
 from disfl_core.ui.widgets.file_picker import file_picker
 from disfl_core.ui.widgets.messages import literal
+from disfl_core.ui.widgets.progress import progress_bar
 
 
 def import_form(project: Callable[[], Project], title: str) -> list[int]:
@@ -30,20 +31,16 @@ def import_form(project: Callable[[], Project], title: str) -> list[int]:
 
 
 def _needs_labels(transcript: Transcript) -> bool:
-    return not transcript.labelled or is_unannotated(transcript.name)
+    return not transcript.labelled or bool(transcript.corpus and not transcript.corpus.is_annotated)
 
 
 def _add(project: Project, transcripts: Sequence[Transcript], model: str | None) -> list[int]:
-    bar = st.progress(0.0)
-
-    def each() -> Iterator[tuple[Transcript, str | None]]:
-        for done, transcript in enumerate(transcripts):
-            bar.progress(done / len(transcripts), literal(transcript.name))
+    def each(progress: Progress) -> Iterator[tuple[Transcript, str | None]]:
+        for transcript in tracked(transcripts, "Adding the documents", progress):
             if model and _needs_labels(transcript):
                 yield state.load_model(model).label(transcript), model
             else:
                 yield transcript, None
 
-    ids = add_documents(workspace.database(), project.viewer, project.id, each())
-    bar.empty()
-    return ids
+    with progress_bar() as progress:
+        return add_documents(workspace.database(), project.viewer, project.id, each(progress))

@@ -14,6 +14,7 @@ from disfl_core.annotation.store.documents import (
     get_document,
     list_documents,
 )
+from disfl_core.annotation.store.originals import read_original
 from disfl_core.annotation.store.projects import Project, default_project, list_projects
 from disfl_core.errors import DisflError
 from disfl_core.ui import state, workspace
@@ -40,7 +41,8 @@ def _take_request() -> None:
     if request := state.take_annotate_request():
         database, person = workspace.database(), current_person()
         if found := find_document(database, person, request.transcript, request.suggested_by):
-            choose(found.id, request.place, final=not found.project.blind)
+            place = read_original(database, found.id).place_for(request.transcript, request.place)
+            choose(found.id, place, final=not found.project.blind)
         else:
             project = default_project(database, person).id
             [added] = add_documents(database, person, project, [(request.transcript, request.suggested_by)])
