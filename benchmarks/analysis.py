@@ -28,11 +28,11 @@ from disfl_core.evaluation.gold import Document
 from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.system import judge
-from disfl_core.inputs.splits import is_unannotated, split_of
 from disfl_core.models.card import Card
 from disfl_core.sample import read_sample
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.brackets import bracketed
+from disfl_core.transcript.gold import usable_as_gold
 
 WORDS = PROTOCOLS["words"]
 WITH_CHECKPOINTS = (
@@ -60,7 +60,7 @@ def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
     for transcript in transcripts:
         document, arrays = Document.of(transcript, WORDS), None
         for card in cards:
-            if arrays is None or split_of(transcript.name) == "dev":
+            if arrays is None or transcript.split == "dev":
                 units = []
                 for unit, numbers in document.numbered():
                     flags = [flag != (chance.random() < (0.15 if flag else 0.005)) for flag in unit.edited]
@@ -121,11 +121,11 @@ def main() -> None:
         os.environ["DISFL_WORKSPACE"] = workspace = f"{scratch}/workspace"
         whole = disfl_core.read(swda)
         checkpoints = Path(scratch, "checkpoints")
-        folders = fill_cache([one for one in [*whole, *read_sample()] if not is_unannotated(one.name)], checkpoints)
+        folders = fill_cache(usable_as_gold([*whole, *read_sample()], "score against").transcripts, checkpoints)
         with RunningApp(workspace, (sys.executable, "-c", WITH_CHECKPOINTS, str(checkpoints))) as app:
             time_page(app.url, swda)
 
-        dev = evaluate([one for one in whole if split_of(one.name) == "dev"], folders)
+        dev = evaluate([one for one in whole if one.split == "dev"], folders)
         by_unit = dev.system().by_unit(dev.system().events)
         for name, rows in (
             ("conversations", bootstrap.grouped(by_unit, dev.gold.document_starts)[0]),

@@ -11,10 +11,10 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.gold import Document, Gold
 from disfl_core.evaluation.prediction_cache import PredictionCache
 from disfl_core.evaluation.prediction_files import Predictions
-from disfl_core.evaluation.signature import opening_hash
+from disfl_core.evaluation.signature import identity, opening_hash
 from disfl_core.evaluation.system import System, judge, on_scored_words
+from disfl_core.formats.switchboard import call_named
 from disfl_core.inputs.corpus import corpus_files
-from disfl_core.inputs.splits import call_number
 from disfl_core.models.base import Model
 from disfl_core.models.capabilities import ShowsEmbeddings
 from disfl_core.models.card import Card
@@ -62,12 +62,10 @@ def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, b
 
 
 def _training_overlap(card: Card, gold: Gold) -> list[str]:
-    trained_on = {call_number(name) or name for name in card.data.get("documents", ())}
+    trained_on = {call.number if (call := call_named(name)) else name for name in card.data.get("documents", ())}
     openings = set(card.data.get("openings", ()))
     given = [document.transcript for document in gold.documents]
-    seen = [
-        one.name for one in given if (call_number(one.name) or one.name) in trained_on or opening_hash(one) in openings
-    ]
+    seen = [one.name for one in given if identity(one) in trained_on or opening_hash(one) in openings]
     if not seen:
         return []
     share = f"{len(seen):,} of the gold's {counted(len(given), 'document')}"

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.counts import Counts
 from disfl_core.transcript import REPAIR_TYPES, RepairType, Unit
 
 Annotation = Mapping[str, Sequence[Unit]]
@@ -16,29 +17,13 @@ OVERALL = "overall"
 KINDS = (OVERALL, *REPAIR_TYPES)
 
 
-class Overlap(NamedTuple):
-    """How many things both marked, only the first, and only the second."""
-
-    both: int
-    first: int
-    second: int
-
-    @classmethod
-    def of(cls, first: set, second: set) -> "Overlap":
-        return cls(len(first & second), len(first - second), len(second - first))
-
-    @property
-    def f1(self) -> float | None:
-        return 200 * self.both / (sum(self) + self.both) if any(self) else None
-
-
 @dataclass(frozen=True)
 class PairScore:
     """A measure is None where it is undefined, as when neither marked anything."""
 
     words: int
-    edited: Overlap
-    repairs: Overlap
+    edited: Counts
+    repairs: Counts
 
     @property
     def kappa(self) -> float | None:
@@ -83,7 +68,8 @@ class Agreement:
 
 
 def _measures(score: PairScore) -> dict[str, float | None]:
-    return {"f1": score.edited.f1, "kappa": score.kappa, "exact": score.repairs.f1}
+    f1, exact = (counts.f1 if any(counts) else None for counts in (score.edited, score.repairs))
+    return {"f1": f1, "kappa": score.kappa, "exact": exact}
 
 
 def _mean(values: list[float | None]) -> float | None:
@@ -134,8 +120,8 @@ def agreement(annotations: Mapping[str, Annotation]) -> Agreement:
     for (name, one), (other_name, other) in combinations(marks.items(), 2):
         common = one.words & other.words
         for kind in KINDS if common else ():
-            edited = Overlap.of(one.edited[kind] & common, other.edited[kind] & common)
-            repairs = Overlap.of(one.repairs(kind, common), other.repairs(kind, common))
+            edited = Counts.between(one.edited[kind] & common, other.edited[kind] & common)
+            repairs = Counts.between(one.repairs(kind, common), other.repairs(kind, common))
             pairs[name, other_name][kind] = PairScore(len(common), edited, repairs)
     if not pairs:
         raise DisflError("no two annotators have labelled the same words")

@@ -15,6 +15,11 @@ class Counts(NamedTuple):
     false_alarms: int = 0
     misses: int = 0
 
+    @classmethod
+    def between(cls, wanted: set, found: set) -> "Counts":
+        """Where neither side is the gold, as between two annotators, only F1 means the same both ways."""
+        return cls(len(wanted & found), len(found - wanted), len(wanted - found))
+
     @property
     def support(self) -> int:
         """How many the gold has."""

@@ -14,10 +14,9 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.labels import Labels
 from disfl_core.evaluation.protocols import Protocol
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.label_origins import require_gold
-from disfl_core.inputs.splits import is_unannotated
 from disfl_core.progress import Progress, no_progress, tracked
 from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.transcript.words import counted, is_partial, whole_form
 
 
@@ -86,7 +85,9 @@ class Gold:
     ) -> None:
         """Documents that are the very same in an `earlier` gold under this protocol are not prepared again."""
         self.protocol, self.split = protocol, split
-        usable = _usable(transcripts)
+        if not transcripts:
+            raise DisflError("there is no gold transcript to score against")
+        usable, self.left_out = usable_as_gold(transcripts, "score against")
         ready = {id(document.transcript): document for document in earlier.documents} if earlier else {}
         self.documents = [
             ready.get(id(transcript)) or Document.of(transcript, protocol)
@@ -103,7 +104,7 @@ class Gold:
         """For each unit, where `unit_of` is for each word."""
         self.weights = np.fromiter((protocol.weight(word) for unit in self.units for word in unit.words), np.int8)
         self.hash = data_hash(usable)
-        self.malformed = sum(bool(unit.problems) for transcript in usable for unit in transcript.units)
+        self.malformed = sum(bool(unit.problems) for transcript in transcripts for unit in transcript.units)
         self.unannotated = len(transcripts) - len(usable)
 
     @property
@@ -123,10 +124,10 @@ class Gold:
 
     @cached_property
     def speakers(self) -> list[str]:
-        """For each unit. A and B are only the sides of one call, where a name or a role holds across documents."""
+        """For each unit, who says it. One label in two documents is two people, unless the files say otherwise."""
         several = len(self.documents) > 1
         return [
-            intern(f"{document.transcript.name} {unit.speaker}") if several and len(unit.speaker) == 1 else unit.speaker
+            intern(document.transcript.person(unit.speaker)) if several else unit.speaker
             for document in self.documents
             for unit in document.units
         ]
@@ -147,28 +148,12 @@ class Gold:
 
     @property
     def notes(self) -> list[str]:
-        notes = []
-        if self.malformed:
-            notes.append(f"Left out: {counted(self.malformed, 'malformed unit')} of the gold.")
-        if self.unannotated:
-            notes.append(f"Left out: {counted(self.unannotated, 'call')} of sw13utt, which nobody annotated.")
+        """What must be said of the gold beside any score."""
+        notes = list(self.left_out)
         if not len(self.labels.repairs):
             notes.append("The gold marks no repair, so recall and F1 mean nothing.")
-        if any(unit.probability is not None for document in self.documents for unit in document.units[:1]):
-            notes.append("The gold carries probabilities, so its labels may be a model's output.")
         return notes
 
 
 def _owners(starts: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-
-
-def _usable(transcripts: Sequence[Transcript]) -> list[Transcript]:
-    if not transcripts:
-        raise DisflError("there is no gold transcript to score against")
-    usable = [transcript for transcript in transcripts if not is_unannotated(transcript.name)]
-    if not usable:
-        raise DisflError(f"{transcripts[0].name}: the sw13utt calls were never annotated, so they cannot serve as gold")
-    for transcript in usable:
-        require_gold(transcript, "score against")
-    return usable

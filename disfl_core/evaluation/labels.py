@@ -8,10 +8,10 @@ from itertools import accumulate
 import numpy as np
 
 from disfl_core.transcript import REPAIR_TYPES, Unit
+from disfl_core.transcript.alignment import NONE
 
 # The columns of `Labels.repairs`. The last four are word numbers, or NONE where that part of the repair is empty.
 COLUMNS = TYPE, LENGTH, DISTANCE, DEPTH, COPIED, PARTIAL, FIRST, LAST, INTERREGNUM_END, REPAIR_END = range(10)
-NONE = -1
 FLUENT = len(REPAIR_TYPES)
 
 

@@ -10,17 +10,17 @@ import numpy as np
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.alignment.cleaned import fillers_of, match_cleaned
 from disfl_core.evaluation.alignment.labelled import match_labelled
-from disfl_core.evaluation.alignment.reference import PAUSES, Match, Reference, Stream
+from disfl_core.evaluation.alignment.reference import Match, Reference, Stream
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.labels import NONE
+from disfl_core.evaluation.signature import identity
 from disfl_core.evaluation.system import Alignment, System, judge
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.decoding import BOM, decode
-from disfl_core.inputs.splits import call_number
 from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, FillerKind, Repair, Transcript, Unit
 from disfl_core.transcript.brackets import bracketed
-from disfl_core.transcript.words import counted
+from disfl_core.transcript.words import UH_AND_UM, counted
 
 _EDITING_PHRASES: dict[tuple[str, ...], FillerKind] = {("i", "mean"): "E", ("you", "know"): "D"}
 _INFERRED = "It gives no brackets, so disfl inferred its repairs' ends, types and interregna."
@@ -108,8 +108,8 @@ def _in_gold_order(transcripts: Sequence[Transcript], gold: Gold) -> list[Transc
     """By name if the file names every gold document; otherwise as they come."""
     by_name: dict[int | str, list[Transcript]] = {}
     for transcript in transcripts:
-        by_name.setdefault(call_number(transcript.name) or transcript.name, []).append(transcript)
-    wanted = [call_number(one.transcript.name) or one.transcript.name for one in gold.documents]
+        by_name.setdefault(identity(transcript), []).append(transcript)
+    wanted = [identity(one.transcript) for one in gold.documents]
     if len(set(wanted)) == len(wanted) and all(name in by_name for name in wanted):
         return [transcript for name in wanted for transcript in by_name[name]]
     return list(transcripts)
@@ -156,7 +156,7 @@ def _likely_fillers(words: tuple[str, ...], edited: list[bool], deleted: list[bo
     while at < len(words):
         phrase = _EDITING_PHRASES.get(words[at : at + 2]) if after_reparandum and not edited[at] else None
         length = 2 if phrase else 1
-        kind = phrase or ("F" if words[at] in PAUSES else "D" if deleted and deleted[at] else None)
+        kind = phrase or ("F" if words[at] in UH_AND_UM else "D" if deleted and deleted[at] else None)
         if kind:
             fillers.append(Filler(at, at + length, kind))
         after_reparandum = edited[at] or (after_reparandum and kind is not None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from disfl_core.errors import DisflError
 from disfl_core.transcript import Transcript, Unit, join_units
-from disfl_core.transcript.words import is_contraction, whole_form
+from disfl_core.transcript.words import UH_AND_UM, is_contraction, whole_form
 
 _UNITS_RUN_TOGETHER = 3
 
@@ -74,7 +74,7 @@ PROTOCOLS = {
     for protocol in (
         Protocol("words", "Gold units in lower case, without punctuation or partial words"),
         Protocol("acnn-2018", "As words, with each contraction scored as two words", splits_contractions=True),
-        Protocol("wang-2016", "As acnn-2018, without uh and um", frozenset({"uh", "um"}), splits_contractions=True),
+        Protocol("wang-2016", "As acnn-2018, without uh and um", UH_AND_UM, splits_contractions=True),
         Protocol("raw", "Whole turns as typed; the system finds the units", as_typed=True, grouping=passages),
         Protocol(
             "unsegmented",

@@ -22,6 +22,11 @@ def data_hash(transcripts: Iterable[Transcript]) -> str:
     return digest.hexdigest()[:12]
 
 
+def identity(transcript: Transcript) -> int | str:
+    """Its number in its corpus, which every release's file name shares, or else its name."""
+    return transcript.corpus.number if transcript.corpus else transcript.name
+
+
 def opening_hash(transcript: Transcript) -> str:
     """Recognises a conversation by its first words, under any name, format or labels."""
     forms = filter(None, (whole_form(word) for turn in transcript.turns for word in turn.words))

@@ -112,7 +112,7 @@ SLICINGS = {
             {1: "once", 2: "2–9 times", 10: "10–99 times", 100: "100+ times"},
         ),
     ),
-    "speaker": Slicing("One-letter speakers are kept apart by document.", _speaker),
+    "speaker": Slicing("The speakers of two documents are different people, unless the files say otherwise.", _speaker),
     "document": Slicing("Each conversation or file.", _document),
 }
 

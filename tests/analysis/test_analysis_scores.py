@@ -192,14 +192,13 @@ def test_filters_by_text_and_by_who_is_right():
 
 
 def test_what_cannot_be_gold_is_left_out_aloud_or_refused():
-    assert gold_of("A.1: [ a b / [ so + so ] /").notes == ["Left out: 1 malformed unit of the gold."]
+    assert gold_of("A.1: [ a b / [ so + so ] /").notes == ["Left out: 1 malformed unit."]
     good, never_marked = (read_bytes(b"A.1: [ so + so ] /", f"sw_{n}_2335.dff")[0] for n in ("0100", "1300"))
     assert "1 call of sw13utt" in Gold([good, never_marked], PROTOCOLS["words"]).notes[0]
-    suggested = b"LABEL ORIGINS:\t0 confirmed, 2 suggested by a model\n\n" + b"=" * 20 + b"\n\nA.1: so /"
     for transcripts, cause in [
         ([never_marked], "never annotated"),
         (read_bytes(b"the the end", "plain.txt"), "plain: it has no labels to score against"),
-        (read_bytes(suggested, "draft.dff"), "unreviewed suggestions in 2 of its units"),
+        ([good.with_origin("suggested")], "unreviewed suggestions"),
         (read_bytes(b"A.1: [ a b /", "broken.dff"), "no well-formed unit"),
     ]:
         with pytest.raises(DisflError, match=cause):

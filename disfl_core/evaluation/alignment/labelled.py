@@ -1,16 +1,15 @@
 """Line up a file of labelled words with the gold, whatever its tokens and unit boundaries."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from disfl_core.evaluation.alignment.reference import Match, Reference, Stream, first_run
-from disfl_core.evaluation.labels import NONE
+from disfl_core.transcript.alignment import NONE, align
 
 _COMPARED = 150_000
-"""Pieces that decide which order of the gold a file follows, if it follows none exactly."""
+"""Words that decide which order of the gold a file follows, if it follows none exactly."""
 _MOST_DIFFERENT = 0.15
 _LONGEST_DIFFERENCE = 10
 
@@ -44,25 +43,6 @@ def _closest(reference: Reference, streams: Sequence[Stream]) -> tuple[np.ndarra
     return best
 
 
-def _partners(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """For each of our pieces, the index of theirs or NONE, and whether it was changed."""
-    partner, changed = np.full(len(ours), NONE), np.zeros(len(ours), dtype=bool)
-    steps = Levenshtein.opcodes(ours, theirs, score_hint=64)
-    for equal, group in groupby(steps, key=lambda step: step.tag == "equal"):
-        run = list(group)
-        start, stop, first, last = run[0].src_start, run[-1].src_end, run[0].dest_start, run[-1].dest_end
-        if not equal and "".join(ours[start:stop]) == "".join(theirs[first:last]):  # "gonna" and "gon na"
-            ends = list(accumulate(map(len, theirs[first:last])))
-            offsets = list(accumulate(map(len, ours[start:stop]), initial=0))[:-1]
-            partner[start:stop] = first + np.searchsorted(ends, offsets, side="right")
-            continue
-        for step in run:
-            if step.tag in ("equal", "replace"):
-                partner[step.src_start : step.src_end] = np.arange(step.dest_start, step.dest_end)
-                changed[step.src_start : step.src_end] = not equal
-    return partner, changed
-
-
 def match_labelled(reference: Reference, streams: Sequence[Stream], file: str) -> tuple[Match, int]:
     """`streams` are the file's words in each order that they may be meant in. Also gives the index of the one used."""
     order, index, close = _closest(reference, streams)
@@ -70,24 +50,9 @@ def match_labelled(reference: Reference, streams: Sequence[Stream], file: str) -
     # What is not close will be refused, and its beginning is enough to say where.
     order = order if close else order[: _COMPARED // 5]
     keys = stream.keys if close else stream.keys[: _COMPARED // 5]
-    match = Match(reference, order, stream, *_partners(reference.keys[order].tolist(), keys))
-    _forgive_split_words(match)
+    match = Match(reference, order, stream, align(reference.keys[order].tolist(), keys))
     _refuse_if_astray(match, file)
     return match, index
-
-
-def _forgive_split_words(match: Match) -> None:
-    """The "na" of "gon na" has no piece of the gold to itself, but it is not invented."""
-    real = []
-    for theirs in match.invented.tolist():
-        number = match.beside[theirs]
-        first = match.word[number]
-        spelt = "".join(filter(str.isalnum, "".join(match.stream.words[max(first, theirs - 4) : theirs + 1]).lower()))
-        if 0 <= first < theirs and "".join(filter(str.isalnum, match.reference.words[number])).startswith(spelt):
-            match.retokenised[number] = not match.changed[number]
-        else:
-            real.append(theirs)
-    match.invented = np.array(real, dtype=int)
 
 
 def _refuse_if_astray(match: Match, file: str) -> None:

@@ -1,8 +1,6 @@
-"""The gold as a stream of word pieces, in each order and grouping that a system may have been given."""
+"""The gold as a stream of words, in each order and grouping that a system may have been given."""
 
-import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,21 +10,14 @@ from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.labels import NONE
 from disfl_core.evaluation.protocols import PROTOCOLS, Protocol
 from disfl_core.evaluation.system import Alignment, Difference
-from disfl_core.transcript.words import is_partial, plain_form
+from disfl_core.transcript.alignment import Pairing, spelling
+from disfl_core.transcript.words import UH_AND_UM, is_partial
 
-PAUSES = frozenset({"uh", "um"})
-_PIECE = re.compile(r"n't$|(?:(?!n't$)[^\W_])+")
 _QUOTED_WORDS = 8
 
 
-@lru_cache(maxsize=1 << 17)
-def pieces(word: str) -> tuple[str, ...]:
-    """The same for ``Don't,`` as for ``do`` and ``n't`` together, and for ``t-shirt`` as for ``t shirt``."""
-    return tuple(piece.replace("'", "") for piece in _PIECE.findall(plain_form(word)))
-
-
 class Stream(NamedTuple):
-    """A system's words, and their pieces. Partial words are never scored, so they have none."""
+    """A system's words, and the spellings of those that are neither partial nor bare punctuation."""
 
     words: list[str]
     lines: np.ndarray
@@ -37,16 +28,15 @@ class Stream(NamedTuple):
     @classmethod
     def of(cls, lines: Iterable[tuple[int, Iterable[str]]]) -> "Stream":
         numbered = [(number, word) for number, words in lines for word in words]
-        split = [() if is_partial(word) else pieces(word) for _, word in numbered]
-        word_of = np.repeat(np.arange(len(split)), [len(some) for some in split]) if split else np.zeros(0, int)
-        keys = [piece for some in split for piece in some]
+        compared = [at for at, (_, word) in enumerate(numbered) if spelling(word) and not is_partial(word)]
+        keys, word_of = [spelling(numbered[at][1]) for at in compared], np.array(compared, dtype=int)
         return cls([word for _, word in numbered], np.array([number for number, _ in numbered], int), keys, word_of)
 
 
 class Grouping(NamedTuple):
     name: str
     order: np.ndarray
-    """Indexes of the reference's pieces."""
+    """Indexes of the reference's words."""
     group: np.ndarray
     """For each of those, the line that it would stand on."""
     size: int
@@ -64,9 +54,10 @@ class Reference:
             rows = []
             for serial, (unit, numbers) in enumerate(zip(units, document.numbers_of(units), strict=True), first_unit):
                 for word, place, number in zip(unit.words, unit.places, numbers, strict=True):
-                    keys += pieces(word)
-                    row = NONE if number is None else first_word + number, first_place + place, serial, is_partial(word)
-                    rows += [row] * len(pieces(word))
+                    if spelling(word):
+                        keys.append(spelling(word))
+                        number = NONE if number is None else first_word + number
+                        rows.append((number, first_place + place, serial, is_partial(word)))
             tables.append(np.array(rows, dtype=np.int32).reshape(-1, 4))
             self._first_places.append(first_place)
             first_word += document.size
@@ -76,7 +67,7 @@ class Reference:
         self.number, self.place, self._unit, partial = np.concatenate(tables).T
         self.partial = partial.astype(bool)
         self.words = [word for unit in gold.units for word in unit.words]
-        self.is_pause = np.array([word in PAUSES for word in self.words])
+        self.is_pause = np.array([word in UH_AND_UM for word in self.words])
         self._places, self._units = first_place, first_unit
         self._views: dict[str, Grouping] = {}
 
@@ -118,29 +109,21 @@ class Reference:
 
 
 class Match:
-    """Which of a stream's pieces stands for each piece of the reference, and so for each scored word."""
+    """Which of a stream's words stands for each scored word."""
 
-    def __init__(
-        self, reference: Reference, order: np.ndarray, stream: Stream, partner: np.ndarray, changed: np.ndarray
-    ) -> None:
-        """`partner` and `changed` have an entry for each piece in `order`."""
+    def __init__(self, reference: Reference, order: np.ndarray, stream: Stream, pairing: Pairing) -> None:
+        """`pairing` is of the reference's words in this `order`."""
         self.reference, self.stream = reference, stream
         size = len(reference.words)
-        numbers = reference.number[order]
-        paired = (numbers != NONE) & (partner != NONE)
-        words, theirs = numbers[paired], stream.word_of[partner[paired]]
-        self.word = np.full(size, NONE)
-        """For each scored word, the system's word that holds its first piece."""
-        self.word[words[::-1]] = theirs[::-1]
+        paired = (reference.number[order] != NONE) & (pairing.first != NONE)
+        words, theirs = reference.number[order][paired], stream.word_of[pairing.last[paired]]
+        self.word, self._last, self.changed = np.full(size, NONE), np.full(size, NONE), np.zeros(size, dtype=bool)
+        self.word[words], self._last[words] = stream.word_of[pairing.first[paired]], theirs
+        self.changed[words] = pairing.changed[paired]
         self.missing = self.word == NONE
-        self.changed = np.zeros(size, dtype=bool)
-        self.changed[numbers[(numbers != NONE) & (changed | (partner == NONE))]] = True
-        self.changed &= ~self.missing
-        self._last = np.full(size, NONE)
-        self._last[words] = theirs
         shared = np.bincount(self.word[~self.missing], minlength=len(stream.words) + 1)[self.word] > 1
         self.retokenised = ((self._last != self.word) | shared) & ~self.changed & ~self.missing
-        self.invented = np.setdiff1d(stream.word_of, stream.word_of[partner[partner != NONE]])
+        self.invented = stream.word_of[pairing.inserted[:, 0]]
         """Indexes of the system's words."""
         word_before = np.zeros(len(stream.words), dtype=int)
         word_before[theirs] = words
