@@ -20,6 +20,7 @@ class Workspace:
         self.corpora = self.folder / "corpora"
         self.recordings = self.folder / "recordings"
         self.bookmarks = self.folder / "bookmarks"
+        self.browsers = self.folder / "browsers"
         self.predictions = self.folder / "predictions"
 
     @classmethod

@@ -22,6 +22,10 @@ class Entry:
     by: str = field(default="", compare=False)
     changed: int = field(default=0, compare=False)
     """The operation that last changed or confirmed the labels."""
+    decided: bool = field(default=False, compare=False)
+    """Whether an owner has made these the final labels, whatever the annotators say."""
+    unaided: bool = field(default=False, compare=False)
+    """Whether an annotator made these labels from bare words."""
 
     @property
     def note(self) -> str:

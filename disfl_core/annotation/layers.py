@@ -94,6 +94,25 @@ def overwriting(layer: Layer, wanted: Entries, last_place: int) -> tuple[Entries
     return before, tuple(after)
 
 
+def with_notes(entries: Entries, noted: Entries) -> Entries:
+    """`entries` with the flags and comments of `noted`, which may divide the same words otherwise."""
+    limits = [*(entry.id for entry in entries[1:]), float("inf")]
+    found = []
+    for entry, limit in zip(entries, limits, strict=True):
+        within = [other for other in noted if entry.id <= other.id < limit]
+        comment = " ".join(other.comment for other in within if other.comment)[:LONGEST_COMMENT]
+        notes = any(other.flagged for other in within), comment
+        found.append(
+            entry if notes == (entry.flagged, entry.comment) else replace(entry, flagged=notes[0], comment=comment)
+        )
+    return tuple(found)
+
+
+def same_labels(first: Entries, second: Entries) -> bool:
+    """Mending a unit's markup, as Enter does, changes no label."""
+    return [replace(entry.unit, problems=()) for entry in first] == [replace(e.unit, problems=()) for e in second]
+
+
 @dataclass(frozen=True)
 class Region:
     """The shortest stretch of one speaker's words at whose edges every layer has a unit boundary."""
@@ -119,7 +138,7 @@ class Region:
 
     @property
     def decided(self) -> bool:
-        return any(entry.confirmed for entry in self.shared)
+        return any(entry.decided for entry in self.shared)
 
     @property
     def last_change(self) -> int:
@@ -130,11 +149,26 @@ class Region:
         return self.decided and self.last_change > max(entry.changed for entry in self.shared)
 
     @property
-    def final(self) -> Entries:
-        """The decision, else what the annotators agree on, else the labels that the document came with."""
+    def is_flagged(self) -> bool:
+        return any(entry.note for entries in self.versions.values() for entry in entries)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether annotators differ on it, and no owner has decided."""
+        return self.disputed and not self.decided
+
+    @property
+    def agreed(self) -> Entries | None:
         reviews = list(self.reviews.values())
-        agreed = reviews and len(reviews) >= min(self.overlap, len(self.versions)) and not self.disputed
-        return reviews[0] if agreed and not self.decided else self.shared
+        enough = reviews and len(reviews) >= min(self.overlap, len(self.versions))
+        return reviews[0] if enough and not self.disputed else None
+
+    @property
+    def final(self) -> Entries:
+        """The decision, else what the annotators agree on, else the labels from before. An open one is unconfirmed."""
+        if self.decided or not self.reviews:
+            return self.shared
+        return with_notes(self.imported if self.disputed else self.agreed or self.shared, self.shared)
 
 
 def regions(start: Layer, shared: Layer, annotators: Mapping[str, Layer], overlap: int) -> list[Region]:

@@ -13,6 +13,8 @@ class Person:
     name: str
     signed_in: bool = False
     """Without sign-in a name is only a label: whoever has the machine has the database."""
+    is_assumed: bool = False
+    """Nobody has chosen this name in this browser, so it opens no project that has annotators."""
 
 
 OPERATOR = Person("")

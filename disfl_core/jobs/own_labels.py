@@ -22,9 +22,11 @@ def confirmed_labels(database: Database, projects: Sequence[Project], with_impor
     found = []
     for document in documents:
         trusts_imported = with_imported and not document.suggested_by
-        if document.edited or trusts_imported:
+        if (document.edited or trusts_imported) and not document.is_sample:
             labels = get_labels(database, document)
-            units = [entry.unit for entry in in_order(labels.current()) if entry.confirmed or trusts_imported]
+            disputed = {entry.id for region in labels.open_disputes() for entry in region.final}
+            settled = (entry for entry in in_order(labels.current()) if entry.id not in disputed)
+            units = [e.unit for e in settled if e.confirmed or (trusts_imported and e.unit.origin == "imported")]
             if units:
                 found.append(replace(labels.original.transcript.with_units(units), source=None))
     return found

@@ -78,13 +78,13 @@ class _Export(_Labels):
     gold_only: bool = False
 
 
-def answer(action: str, token: str, body: bytes, sign_in: Callable[[], SignIn | None]) -> Response:
+def answer(action: str, token: str, browser: str, body: bytes, sign_in: Callable[[], SignIn | None]) -> Response:
     """The response to one request, which is an error in JSON unless the token's holder may have what it asks for."""
     try:
         database = current_database()
-        person = token_holder(database, token, sign_in())
+        person = token_holder(database, token, browser, sign_in())
         if person is None:
-            return _json({"error": "your session has ended; reload the page"}, 401)
+            return _json({"error": "your session has ended; sign in again"}, 401)
         if action not in ACTIONS:
             return _json({"error": "there is no such request"}, 404)
         shape, respond = ACTIONS[action]

@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from disfl_core.server.sign_in import SignIn
+from disfl_core.server.visitors import browser_key
 
 SCRIPTS = Path(__file__).parents[1] / "ui"
 """Every script under this folder is served, so that they can import each other."""
@@ -28,17 +29,18 @@ def script_paths() -> dict[str, str]:
 def editor_routes(root: str, sign_in: Callable[[], SignIn | None]) -> list[Route]:
     """`root` is the app's path on the server, with a slash at its end."""
 
-    def respond(action: str, token: str, body: bytes) -> Response:
+    def respond(action: str, token: str, browser: str, body: bytes) -> Response:
         from disfl_core.server.editor import answer
 
-        return answer(action, token, body, sign_in)
+        return answer(action, token, browser, body, sign_in)
 
     async def endpoint(request: Request) -> Response:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         length = request.headers.get("Content-Length", "")
         if not token or not length.isdigit() or int(length) > _LARGEST_REQUEST:
             return Response(status_code=413 if token else 401)
-        return await run_in_threadpool(respond, request.path_params["action"], token, await request.body())
+        action, browser = request.path_params["action"], browser_key(request.cookies)
+        return await run_in_threadpool(respond, action, token, browser, await request.body())
 
     def script(name: str) -> Callable[[Request], Response]:
         return lambda _: FileResponse(SCRIPTS / name, media_type="text/javascript")

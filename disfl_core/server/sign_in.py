@@ -10,6 +10,7 @@ from disfl_core.errors import DisflError
 
 _PROVIDER_SETTINGS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
 _SHORTEST_SECRET = 32
+_GOOGLE = ("https://accounts.google.com", "accounts.google.com")
 
 
 def is_loopback(host: str | None) -> bool:
@@ -37,10 +38,17 @@ class SignIn:
         # Lower-casing can turn a look-alike letter into an ASCII one, and so into someone else's address.
         if not email.isascii() or not self.allows(email):
             raise DisflError(f"{email or 'An account without an e-mail address'} is not on this app's allow-list")
-        verified = claims.get("email_verified", self.trusts_unverified)
-        if verified not in (True, "true"):
+        email, domain = email.lower(), email.lower().rpartition("@")[2]
+        # Microsoft's word on an address is `xms_edov`, which no other setting may overrule.
+        verdicts = [str(claims[name]).lower() for name in ("email_verified", "xms_edov") if name in claims]
+        if not (set(verdicts) <= {"true", "1"} if verdicts else self.trusts_unverified):
             raise DisflError(f"your sign-in provider has not verified the address {email}")
-        return email.lower()
+        # Anyone can make a personal Google account on a work address, and keeps it when they leave.
+        from_google = claims.get("iss") in _GOOGLE or "hd" in claims
+        managed = domain == "gmail.com" or str(claims.get("hd", "")).lower() == domain
+        if from_google and not managed and email not in self.allowed:
+            raise DisflError(f"{email} is a Google account that {domain} does not manage; use your work account")
+        return email
 
 
 def _section(secrets: Mapping[str, Any], name: str) -> Mapping[str, Any]:

@@ -1,23 +1,28 @@
-"""A page that has admitted a visitor gives their editor a token, which also holds after the server restarts."""
+"""A page gives its editor a token, which says whose edits it sends. With sign-in, it is good only in their session."""
+
+from dataclasses import astuple
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
 from disfl_core.server.sign_in import SignIn
-
-_SIGNED_IN_SECONDS = 24 * 60 * 60
+from disfl_core.server.visitors import visitor
 
 
 def issue_token(database: Database, person: Person) -> str:
-    return URLSafeTimedSerializer(database.secret).dumps([person.name, person.signed_in])
+    """It holds after a restart, so that edits which waited in a browser can still be sent."""
+    return URLSafeTimedSerializer(database.secret).dumps(astuple(person))
 
 
-def token_holder(database: Database, token: str, settings: SignIn | None) -> Person | None:
+def token_holder(database: Database, token: str, browser: str, settings: SignIn | None) -> Person | None:
     try:
-        lifetime = _SIGNED_IN_SECONDS if settings else None
-        person = Person(*URLSafeTimedSerializer(database.secret).loads(token, max_age=lifetime))
+        person = Person(*URLSafeTimedSerializer(database.secret).loads(token))
     except BadData:
         return None
-    admitted = person.signed_in and settings.allows(person.name) if settings else not person.signed_in
-    return person if admitted else None
+    if settings is None and not person.is_assumed:
+        return None if person.signed_in else person
+    present = visitor(browser, settings)
+    if present and (present.name, present.signed_in) == (person.name, person.signed_in):
+        return present
+    return None if settings else person

@@ -1,23 +1,23 @@
 """Who the present visitor is, and what they may do."""
 
-import getpass
-import json
+import hashlib
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from disfl_core.annotation.people import Person, person_name
 from disfl_core.errors import DisflError
-from disfl_core.paths import write_whole
 from disfl_core.server.routes import script_paths
+from disfl_core.server.sessions import attempts, begin_sign_in, why_shut_out
 from disfl_core.server.sign_in import SignIn, is_loopback, require_sign_in_beyond_loopback, sign_in_settings
+from disfl_core.server.visitors import browser_key, named_person, remember_name
 from disfl_core.ui.widgets.messages import literal
-from disfl_core.workspace import current_workspace
 
 _asked_for_sign_in = False
 
@@ -89,48 +89,63 @@ def may_read_server_paths() -> bool:
     return sign_in() is None and is_loopback(st.get_option("server.address"))
 
 
-def admits_visitor() -> bool:
-    """If not, draws the sign-in page."""
-    if sign_in() is None:
-        return True
-    refusal = None
-    if st.user.get("is_logged_in"):
-        try:
-            current_person()
-        except DisflError as error:
-            refusal = error
-        else:
-            return True
-    with st.columns([1, 1, 1])[1].container(border=True):
-        st.header("disfl")
-        if refusal:
+def _browser() -> str:
+    return browser_key(st.context.cookies)
+
+
+def is_admitted() -> bool:
+    """Whether the visitor may see the pages."""
+    return sign_in() is None or (
+        bool(st.user.get("is_logged_in")) and not _refusal() and _has_session(current_person())
+    )
+
+
+def _refusal() -> str:
+    try:
+        current_person()
+    except DisflError as error:
+        return str(error)
+    return ""
+
+
+def sign_in_form(page: str) -> None:
+    """It says why the visitor is not let in, and leads back to this page."""
+    settings = sign_in()
+    refusal = _refusal() if st.user.get("is_logged_in") else ""
+    attempt = attempts.get(_browser())
+    with st.columns([1, 1.2, 1])[1].container(border=True):
+        st.header("disfl", anchor=False)
+        st.write("This server holds a team's transcripts.")
+        if attempt and attempt.failure:
+            st.error(literal(f"The sign-in failed: {attempt.failure}"))
+        elif refusal:
             st.error(literal(refusal))
-            st.button("Sign out", on_click=st.logout)
-        else:
-            st.write("This server holds a team's transcripts.")
-            st.button("Sign in", type="primary", on_click=st.login)
-    return False
+        elif settings and (reason := why_shut_out(_browser(), settings)):
+            st.info(literal(reason))
+        if st.button("Sign in with another account" if refusal else "Sign in", type="primary"):
+            query = urlencode({name: st.query_params.get_all(name) for name in st.query_params}, doseq=True)
+            begin_sign_in(_browser(), served_at(f"{page}?{query}" if query else page))
+            st.login()
 
 
-def _name_file() -> Path:
-    return current_workspace().folder / "annotator.json"
+def _has_session(person: Person) -> bool:
+    from disfl_core.annotation.store.database import current_database
+    from disfl_core.annotation.store.sessions import resume_session
+
+    login = hashlib.sha256(ascii([st.user.get(claim) for claim in ("iss", "sub", "iat", "nonce")]).encode()).hexdigest()
+    return bool(_browser()) and resume_session(current_database(), _browser(), login, person.name)
 
 
 def current_person() -> Person:
     if settings := sign_in():
         return Person(settings.admit(st.user.to_dict() if st.user.get("is_logged_in") else {}), signed_in=True)
-    if "annotator" not in st.session_state:
-        name = "annotator"
-        with suppress(OSError, KeyError):
-            name = getpass.getuser()
-        with suppress(OSError, ValueError, KeyError):
-            name = json.loads(_name_file().read_bytes())["name"]
-        st.session_state["annotator"] = name
-    return Person(st.session_state["annotator"])
+    # A browser that takes no cookies keeps its name for as long as the tab stays open.
+    return Person(st.session_state["annotator"]) if "annotator" in st.session_state else named_person(_browser())
 
 
 def choose_name(name: str) -> None:
-    """Without sign-in, the name that this visitor's edits carry, now and on their next visit."""
-    st.session_state["annotator"] = person_name(name)
-    current_workspace().make()
-    write_whole(_name_file(), json.dumps({"name": st.session_state["annotator"]}).encode())
+    """Without sign-in, the name that this browser's edits carry, now and on its next visit."""
+    if browser := _browser():
+        remember_name(browser, person_name(name))
+    else:
+        st.session_state["annotator"] = person_name(name)

@@ -11,6 +11,7 @@ from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
 from disfl_core.server.origins import OwnPagesOnly
 from disfl_core.server.routes import editor_routes
+from disfl_core.server.sessions import BrowserSessions
 from disfl_core.transcript.drawing import STYLE
 from disfl_core.ui import access
 from disfl_core.ui.access import script_url, served_at
@@ -53,7 +54,7 @@ def server_parts() -> dict:
     first_page = Route(served_at(next(iter(PAGES[""]))), RedirectResponse(served_at("")))
     routes = [first_page, *editor_routes(served_at(""), access.sign_in)]
     guards = [Middleware(access.LoopbackUnlessSignedIn), Middleware(OwnPagesOnly, access.public_names)]
-    return {"routes": routes, "middleware": guards}
+    return {"routes": routes, "middleware": [*guards, Middleware(BrowserSessions, served_at(""), access.sign_in)]}
 
 
 def main() -> None:
@@ -63,9 +64,10 @@ def main() -> None:
         for section, titles in PAGES.items()
     }
     try:
-        admitted = access.admits_visitor()
-        page = st.navigation(pages, position="top" if admitted else "hidden")
-        if admitted:
+        page = st.navigation(pages, position="top" if (admitted := access.is_admitted()) else "hidden")
+        if not admitted:
+            access.sign_in_form(page.url_path)
+        else:
             st.html(STYLE + _LAYOUT)
             # Edits that an earlier page load could not send go out from whichever page comes next.
             flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt())"

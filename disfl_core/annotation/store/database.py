@@ -38,6 +38,11 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]
     connection.execute(_upsert(connection.dialect.name, table), rows)
 
 
+def insert_one(connection: sa.Connection, table: sa.Table, row: dict[str, Any]) -> int:
+    """Returns the new row's id, without the RETURNING clause that SQLite lacks before 3.35."""
+    return connection.execute(table.insert(), row).inserted_primary_key[0]  # type: ignore[index]
+
+
 @cache
 def _upsert(dialect: str, table: sa.Table) -> sa.Insert:
     insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
@@ -139,7 +144,9 @@ def _engine(location: str | Path) -> sa.Engine:
             raise ValueError
     except (sa.exc.ArgumentError, ValueError):
         raise DisflError(f"{DATABASE_VARIABLE} must look like postgresql://user:password@host/database") from None
-    url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
+    url = url.set(
+        drivername="postgresql+psycopg", query={"connect_timeout": "10", "client_encoding": "utf8", **url.query}
+    )
     return sa.create_engine(url, pool_size=10, pool_pre_ping=True)
 
 

@@ -1,16 +1,18 @@
 """Add, list, find and delete a project's documents."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
 import sqlalchemy as sa
 
 from disfl_core.annotation.layers import SHARED
 from disfl_core.annotation.people import Person
-from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.store.database import Database, insert_one
 from disfl_core.annotation.store.originals import fingerprint, original_row, read_original
 from disfl_core.annotation.store.projects import (
     TEAMS,
@@ -25,6 +27,7 @@ from disfl_core.annotation.store.schema import assignments, documents, labels, o
 from disfl_core.errors import DisflError
 from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.transcript import Transcript
+from disfl_core.workspace import current_workspace
 
 MOST_UNITS = 20_000
 _LONGEST_STEM = 100
@@ -45,6 +48,8 @@ class StoredDocument:
     """In the file as it was imported."""
     edited: bool
     assignees: tuple[str, ...]
+    is_sample: bool = False
+    """Its annotators' labels were made by a model."""
 
     @property
     def own_layer(self) -> str | None:
@@ -54,7 +59,7 @@ class StoredDocument:
 
     def may_edit(self, layer: str) -> bool:
         if layer == SHARED:
-            return self.project.may_manage or not (self.assignees or self.project.blind)
+            return self.project.may_manage or not (self.assignees or self.project.hides_labels)
         return layer == self.project.viewer.name and layer in self.assignees
 
     def require_sight(self, layer: str) -> None:
@@ -65,6 +70,13 @@ class StoredDocument:
 
     def is_blind(self, layer: str) -> bool:
         return self.project.blind and layer != SHARED
+
+    def hides(self, layer: str, unit: int) -> bool:
+        """Whether an annotator gets this unit as bare words. Each has a draw of their own, which never changes."""
+        if self.is_blind(layer) or layer == SHARED or not self.project.blind_share:
+            return self.is_blind(layer)
+        draw = hashlib.blake2b(f"{self.id} {unit} {layer}".encode(), digest_size=4).digest()
+        return int.from_bytes(draw) % 100 < self.project.blind_share
 
 
 def file_name(name: str) -> str:
@@ -87,7 +99,9 @@ def _documents(rows: Iterable[sa.Row], visible: Iterable[Project]) -> list[Store
         row, *others = group
         assignees = tuple(sorted(one.person for one in (row, *others) if one.person))
         facts = row.name, row.fingerprint, row.format, row.suggested_by, row.units, row.malformed
-        found.append(StoredDocument(row.id, projects[row.project], *facts, row.edited_at is not None, assignees))
+        found.append(
+            StoredDocument(row.id, projects[row.project], *facts, row.edited_at is not None, assignees, row.is_sample)
+        )
     return found
 
 
@@ -188,29 +202,27 @@ def add_documents(
         elif mark not in known:
             name = unused_name(file_name(transcript.name), taken)
             taken.add(name.lower())
-            row = documents.insert().values(
-                project=project,
-                name=name,
-                fingerprint=mark,
-                format=transcript.source.format if transcript.source else None,
-                suggested_by=_suggester(transcript, suggested_by),
-                units=len(transcript.units),
-                malformed=sum(bool(unit.problems) for unit in transcript.units),
-            )
+            row = {
+                "project": project,
+                "name": name,
+                "fingerprint": mark,
+                "format": transcript.source.format if transcript.source else None,
+                "suggested_by": _suggester(transcript, suggested_by),
+                "units": len(transcript.units),
+                "malformed": sum(bool(unit.problems) for unit in transcript.units),
+            }
             # A transaction for each document, so that a long import does not hold up other people's edits.
             with database.transaction() as connection:
                 lock_project(connection, person, project, "add documents")
-                known[mark] = connection.execute(row.returning(documents.c.id)).scalar_one()
+                known[mark] = insert_one(connection, documents, row)
                 connection.execute(originals.insert(), original_row(known[mark], transcript))
         ids.append(known[mark])
     return ids
 
 
-def delete_documents(database: Database, person: Person, project: int, ids: Sequence[int]) -> None:
-    with database.transaction() as connection:
-        lock_project(connection, person, project, "delete documents")
-        connection.execute(documents.delete().where(documents.c.project == project, documents.c.id.in_(ids)))
-    database.forget_deleted()
+def recording_folder(database: Database, document: int) -> Path:
+    """Where a document's recording is kept. All that is in it goes with the document."""
+    return current_workspace().recordings / database.identity / str(document)
 
 
 def reviewed_counts(connection: sa.Connection, project: int) -> dict[tuple[int, str], int]:

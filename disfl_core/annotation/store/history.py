@@ -54,15 +54,18 @@ def history(
         rows = rows.where(operations.c.unit <= up_to_place)
     with database.transaction() as connection:
         changes = [_change(row) for row in connection.execute(rows.limit(limit))]
-    if document.is_blind(layer):
-        # From before the project was made blind, a unit's first change still holds the labels that it began with.
-        return [_without_unconfirmed_labels(change) for change in changes]
-    return changes
+    return [_without_hidden_labels(change, document, layer) for change in changes]
 
 
-def _without_unconfirmed_labels(change: Change) -> Change:
+def _without_hidden_labels(change: Change, document: StoredDocument, layer: str) -> Change:
+    """From before a unit was made blind, its first change still holds the labels that it began with."""
     before, after = (
-        tuple(entry if entry.confirmed else replace(entry, unit=entry.unit.annotated()) for entry in side)
+        tuple(
+            replace(entry, unit=entry.unit.annotated())
+            if document.hides(layer, entry.id) and not entry.confirmed
+            else entry
+            for entry in side
+        )
         for side in (change.before, change.after)
     )
     return replace(change, before=before, after=after)

@@ -1,7 +1,8 @@
 """The present labels of a document."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -31,7 +32,11 @@ class Labels:
         return self.layer == SHARED and bool(self.document.assignees)
 
     def start(self, layer: str) -> Layer:
-        return self.original.blind_layer if self.document.is_blind(layer) else self.original.layer
+        if self.document.is_blind(layer):
+            return self.original.blind_layer
+        if layer == SHARED or not self.document.project.blind_share:
+            return self.original.layer
+        return _partly_blind(self.original, self.document, layer)
 
     def unmerged(self, layer: str) -> Layer:
         return overlaid(self.start(layer), self.changes[layer])
@@ -43,12 +48,22 @@ class Labels:
     def current(self) -> Layer:
         return final_layer(self.regions()) if self.is_merged else self.unmerged(self.layer)
 
+    def open_disputes(self) -> list[Region]:
+        return [region for region in self.regions() if region.is_open] if self.is_merged else []
+
     def transcript(self) -> Transcript:
         """The document under these labels, with each unit's origin."""
         return self.original.transcript.with_units(units_of(self.current().values()))
 
     def touched_since(self, revision: int) -> list[int]:
         return [key for (layer, key), last in self.revisions.items() if last > revision and layer == self.layer]
+
+
+@lru_cache(maxsize=64)
+def _partly_blind(original: Original, document: StoredDocument, layer: str) -> Layer:
+    return {
+        key: original.blind_layer[key] if document.hides(layer, key) else entry for key, entry in original.layer.items()
+    }
 
 
 class _Known(NamedTuple):
@@ -73,9 +88,8 @@ def read_labels(connection: sa.Connection, document: StoredDocument, layer: str,
     if rows := connection.execute(_NEW_ROWS, {"document": document.id, "since": known.revision}).all():
         changes = _copied(known.changes)
         for row in rows:
-            changes[row.layer][row.unit] = row.entry and original.spaced_as_typed(
-                entry_from(row.entry, row.person, row.changed)
-            )
+            entry = row.entry and original.spaced_as_typed(entry_from(row.entry, row.person, row.changed))
+            changes[row.layer][row.unit] = entry and replace(entry, decided=row.decided, unaided=row.unaided)
         revisions = known.revisions | {(row.layer, row.unit): row.revision for row in rows}
         known = _known[original] = _Known(max(row.revision for row in rows), changes, revisions)
     return Labels(document, layer, original, _copied(known.changes), known.revisions)

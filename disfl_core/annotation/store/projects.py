@@ -6,8 +6,8 @@ from itertools import count, groupby
 
 import sqlalchemy as sa
 
-from disfl_core.annotation.people import Person, checked_name, person_name
-from disfl_core.annotation.store.database import Database
+from disfl_core.annotation.people import OPERATOR, Person, checked_name
+from disfl_core.annotation.store.database import Database, insert_one
 from disfl_core.annotation.store.schema import members, projects
 from disfl_core.errors import DisflError
 
@@ -23,20 +23,28 @@ class Project:
     owners: tuple[str, ...]
     annotators: tuple[str, ...]
     viewer: Person
+    blind_share: int = 0
+    """The percentage of each annotator's units that they get as bare words."""
 
     @property
     def may_manage(self) -> bool:
-        """Without sign-in, only someone who goes by an annotator's name is held to an annotator's rights."""
-        name = self.viewer.name
-        return name in self.owners or (not self.viewer.signed_in and name not in self.annotators)
+        """Without sign-in, a project that has no annotators is anyone's."""
+        if self.viewer == OPERATOR or not (self.viewer.signed_in or self.annotators):
+            return True
+        return self.viewer.name in self.owners and not self.viewer.is_assumed
 
     @property
     def may_open(self) -> bool:
-        return self.may_manage or self.viewer.name in self.annotators
+        return self.may_manage or (self.viewer.name in self.annotators and not self.viewer.is_assumed)
+
+    @property
+    def hides_labels(self) -> bool:
+        """Whether it is blind, wholly or in part."""
+        return self.blind or self.blind_share > 0
 
     @property
     def may_see_others(self) -> bool:
-        return self.may_manage or not self.blind
+        return self.may_manage or not self.hides_labels
 
     def require_owner(self, in_order_to: str) -> None:
         if not self.may_manage:
@@ -57,7 +65,9 @@ def visible_projects(teams: Iterable[sa.Row], viewer: Person) -> list[Project]:
         rows = list(group)
         owners = tuple(sorted(row.person for row in rows if row.owns))
         annotators = tuple(sorted(row.person for row in rows if row.annotates))
-        found.append(Project(rows[0].id, rows[0].name, rows[0].blind, rows[0].overlap, owners, annotators, viewer))
+        row = rows[0]
+        name = row.name if viewer == OPERATOR else row.title or row.name
+        found.append(Project(row.id, name, row.blind, row.overlap, owners, annotators, viewer, row.blind_share))
     return [project for project in found if project.may_open]
 
 
@@ -97,13 +107,14 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return next(candidate for candidate in candidates if candidate.lower() not in taken)
 
 
-def _taken_names(connection: sa.Connection) -> set[str]:
-    return {name.lower() for name in connection.scalars(sa.select(projects.c.name))}
+def _taken_names(connection: sa.Connection, person: Person) -> set[str]:
+    return {project.name.lower() for project in _read(connection, person)}
 
 
 def _insert(connection: sa.Connection, person: Person, name: str, default_of: str | None = None) -> Project:
-    added = projects.insert().values(name=name, blind=False, overlap=1, default_of=default_of)
-    project = connection.execute(added.returning(projects.c.id)).scalar_one()
+    """The command line sees all projects, and so knows each by a name that no other has."""
+    names = {"name": unused_name(name, _taken_names(connection, OPERATOR)), "title": name}
+    project = insert_one(connection, projects, {**names, "blind": False, "overlap": 1, "default_of": default_of})
     connection.execute(members.insert().values(project=project, person=person.name, owns=True, annotates=False))
     return read_project(connection, person, project)
 
@@ -111,7 +122,7 @@ def _insert(connection: sa.Connection, person: Person, name: str, default_of: st
 def create_project(database: Database, person: Person, name: str) -> Project:
     name = checked_name(name, "a project")
     with database.transaction() as connection:
-        if name.lower() in _taken_names(connection):
+        if name.lower() in _taken_names(connection, person):
             raise DisflError(f"there is already a project called {name}")
         return _insert(connection, person, name)
 
@@ -124,30 +135,4 @@ def default_project(database: Database, person: Person) -> Project:
             return found[0]
         connection.execute(projects.update().where(projects.c.default_of == person.name).values(default_of=None))
         name = f"Documents of {person.name}" if person.signed_in else "My documents"
-        return _insert(connection, person, unused_name(name, _taken_names(connection)), person.name)
-
-
-def set_team(
-    database: Database, person: Person, project: int, owners: Iterable[str], annotators: Iterable[str], blind: bool
-) -> None:
-    owning, annotating = ({person_name(name) for name in names} for names in (owners, annotators))
-    if not owning:
-        raise DisflError("a project needs at least one owner")
-    if person.signed_in and (unreachable := sorted(name for name in owning | annotating if "@" not in name)):
-        raise DisflError(f"{unreachable[0]}: name each member by the e-mail address that they sign in with")
-    with database.transaction() as connection:
-        lock_project(connection, person, project, "change its team")
-        connection.execute(members.delete().where(members.c.project == project))
-        rows = [
-            {"project": project, "person": name, "owns": name in owning, "annotates": name in annotating}
-            for name in owning | annotating
-        ]
-        connection.execute(members.insert(), rows)
-        connection.execute(projects.update().where(projects.c.id == project).values(blind=blind))
-
-
-def delete_project(database: Database, person: Person, project: int) -> None:
-    with database.transaction() as connection:
-        lock_project(connection, person, project, "delete it")
-        connection.execute(projects.delete().where(projects.c.id == project))
-    database.forget_deleted()
+        return _insert(connection, person, unused_name(name, _taken_names(connection, person)), person.name)

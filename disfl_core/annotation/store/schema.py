@@ -13,9 +13,10 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
-VERSION = "0001"
+VERSION = "0002"
 metadata = MetaData()
 
 
@@ -23,6 +24,19 @@ def _belongs_to(table: str, primary_key: bool = True) -> Column:
     parent = ForeignKey(f"{table}s.id", ondelete="CASCADE")
     return Column(table, Integer, parent, primary_key=primary_key, nullable=False)
 
+
+def _flag(name: str) -> Column:
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("login", Text, primary_key=True),
+    Column("browser", Text, nullable=False, unique=True),
+    Column("person", Text, nullable=False),
+    Column("ended", Boolean, nullable=False),
+)
 
 settings = Table(
     "settings",
@@ -40,6 +54,9 @@ projects = Table(
     Column("blind", Boolean, nullable=False),
     Column("overlap", Integer, nullable=False),
     Column("default_of", Text, unique=True),
+    # What its members call it, where a project that they cannot see has taken that name.
+    Column("title", Text),
+    Column("blind_share", Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -64,6 +81,7 @@ documents = Table(
     Column("units", Integer, nullable=False),
     Column("malformed", Integer, nullable=False),
     Column("edited_at", DateTime),
+    _flag("is_sample"),
     UniqueConstraint("project", "name"),
     UniqueConstraint("fingerprint", "project"),
     sqlite_autoincrement=True,
@@ -119,6 +137,8 @@ labels = Table(
     Column("person", Text, nullable=False),
     Column("changed", Integer, nullable=False),
     Column("revision", Integer, nullable=False),
+    _flag("decided"),
+    _flag("unaided"),
     Index("labels_by_revision", "document", "revision"),
 )
 

@@ -42,7 +42,7 @@ def _take_request() -> None:
         database, person = workspace.database(), current_person()
         if found := find_document(database, person, request.transcript, request.suggested_by):
             place = read_original(database, found.id).place_for(request.transcript, request.place)
-            choose(found.id, place, final=not found.project.blind)
+            choose(found.id, place, final=not found.project.hides_labels)
         else:
             project = default_project(database, person).id
             [added] = add_documents(database, person, project, [(request.transcript, request.suggested_by)])
