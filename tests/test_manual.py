@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
+from workspace_steps import set_team
 
 from disfl_core.annotation.people import Person
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import Edit, save
-from disfl_core.annotation.store.projects import create_project, default_project, set_team
+from disfl_core.annotation.store.projects import create_project, default_project
 from disfl_core.annotation.team.assignment import assign
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.formats import write_bytes

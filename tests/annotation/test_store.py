@@ -17,12 +17,12 @@ from disfl_core.annotation.people import Person
 from disfl_core.annotation.store import schema
 from disfl_core.annotation.store.bookmarks import places_stopped_at, set_bookmark
 from disfl_core.annotation.store.database import Database, Unavailable
-from disfl_core.annotation.store.documents import delete_documents, find_document, get_document
+from disfl_core.annotation.store.deletion import delete_documents, delete_project
+from disfl_core.annotation.store.documents import find_document, get_document
 from disfl_core.annotation.store.gold import with_corrections
 from disfl_core.annotation.store.history import history, open_conflicts, restore, roll_back
 from disfl_core.annotation.store.operations import Edit, save
 from disfl_core.annotation.store.originals import read_original
-from disfl_core.annotation.store.projects import delete_project
 from disfl_core.errors import DisflError
 from disfl_core.transcript import Transcript, Unit, join_units
 

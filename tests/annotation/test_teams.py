@@ -14,17 +14,19 @@ from workspace_steps import (
     halves,
     mark,
     relabelled,
+    set_team,
     submit,
     team_document,
     transcript_of,
 )
 
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.store.documents import delete_documents, get_document, list_documents
+from disfl_core.annotation.store.deletion import delete_documents, delete_project
+from disfl_core.annotation.store.documents import get_document, list_documents
 from disfl_core.annotation.store.doubts import doubt_queue
 from disfl_core.annotation.store.gold import with_corrections
 from disfl_core.annotation.store.history import history
-from disfl_core.annotation.store.projects import create_project, delete_project, list_projects, set_team
+from disfl_core.annotation.store.projects import create_project, list_projects
 from disfl_core.annotation.team.adjudication import decide, disputes, neither
 from disfl_core.annotation.team.assignment import assign
 from disfl_core.annotation.team.progress import confirmed_annotations

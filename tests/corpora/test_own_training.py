@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from invented_talks import talk, talk_text, talks, talks_folder
 from streamlit.testing.v1 import AppTest
+from workspace_steps import set_team
 
 import disfl_core
 from disfl_core.annotation.layers import SHARED, in_order
@@ -14,7 +15,7 @@ from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import Edit, save
-from disfl_core.annotation.store.projects import create_project, list_projects, set_team
+from disfl_core.annotation.store.projects import create_project, list_projects
 from disfl_core.annotation.team.assignment import assign
 from disfl_core.cli import main
 from disfl_core.errors import DisflError

@@ -10,6 +10,7 @@ import pytest
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 from running_app import RunningApp, settle
+from workspace_steps import set_team
 
 from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.people import Person
@@ -17,7 +18,7 @@ from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import Edit, save
-from disfl_core.annotation.store.projects import create_project, set_team
+from disfl_core.annotation.store.projects import create_project
 from disfl_core.annotation.team.assignment import assign
 from disfl_core.formats import read_bytes, write_bytes
 from disfl_core.transcript import Repair, Transcript, Unit

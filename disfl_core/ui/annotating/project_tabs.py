@@ -6,10 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core.annotation.layers import SHARED
-from disfl_core.annotation.store.documents import StoredDocument, delete_documents
+from disfl_core.annotation.store.deletion import delete_documents, delete_project
+from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.export import export_project
-from disfl_core.annotation.store.projects import Project, delete_project, set_team
+from disfl_core.annotation.store.projects import Project
 from disfl_core.annotation.team.assignment import assign
+from disfl_core.annotation.team.members import set_blind_share, set_roles
 from disfl_core.annotation.team.progress import progress
 from disfl_core.errors import DisflError
 from disfl_core.transcript.words import counted
@@ -102,7 +104,17 @@ def team_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
             disabled=not project.may_manage,
         )
         if st.form_submit_button("Save the team", disabled=not project.may_manage):
-            set_team(workspace.database(), project.viewer, project.id, owners, annotators, blind)
+            set_blind_share(workspace.database(), project.viewer, project.id, 100 if blind else 0)
+            for name in [*owners, *annotators, *known]:
+                roles = {"owns": name in owners, "annotates": name in annotators}
+                set_roles(
+                    workspace.database(),
+                    project.viewer,
+                    project.id,
+                    name,
+                    owns=roles["owns"],
+                    annotates=roles["annotates"],
+                )
             st.rerun()
     with workload:
         _assignment(project, documents)

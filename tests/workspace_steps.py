@@ -8,8 +8,9 @@ from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.export import export_document
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import Edit, save
-from disfl_core.annotation.store.projects import create_project, default_project, set_team
+from disfl_core.annotation.store.projects import create_project, default_project
 from disfl_core.annotation.team.assignment import assign
+from disfl_core.annotation.team.members import set_blind_share, set_roles
 from disfl_core.formats import read_bytes
 from disfl_core.transcript import Filler, Repair
 
@@ -33,6 +34,12 @@ def transcript_of(data=CALL, file="call.dff"):
 def add(database, transcript=None, person=OWNER, suggested_by=None, project=None):
     project = project or default_project(database, person).id
     return add_documents(database, person, project, [(transcript or transcript_of(), suggested_by)])[0]
+
+
+def set_team(database, person, project, owners, annotators, blind):
+    set_blind_share(database, person, project, 100 if blind else 0)
+    for name in [*owners, *annotators]:
+        set_roles(database, person, project, name, owns=name in owners, annotates=name in annotators)
 
 
 def team_document(database, blind=False, transcript=None, owner=OWNER):
