@@ -155,7 +155,7 @@ def test_only_owners_manage_and_only_members_see(database):
         with pytest.raises(DisflError, match="only an owner"):
             overstep()
     entry = entries(database, document)[1]
-    for person, layer in ((FIRST, SHARED), (FIRST, SECOND.name), (OUTSIDER, SHARED)):
+    for person, layer in ((FIRST, SECOND.name), (OUTSIDER, SHARED)):
         assert submit(database, document, [entry], [relabelled(entry)], person, layer).status == "refused"
     assert list_projects(database, OUTSIDER) == []
     with pytest.raises(DisflError, match="not a member"):

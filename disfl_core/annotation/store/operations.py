@@ -68,7 +68,7 @@ def save(database: Database, person: Person, edits: Sequence[Edit]) -> list[Outc
     for (document, layer), group in groupby(edits, key=lambda edit: (edit.document, edit.layer)):
         run = list(group)
         try:
-            with writing(database, person, document, layer) as writer:
+            with writing(database, person, document, layer, or_own_layer=True) as writer:
                 outcomes += [writer.attempt(replace(edit, layer=writer.labels.layer)) for edit in run]
         except Unavailable:
             raise
@@ -78,14 +78,18 @@ def save(database: Database, person: Person, edits: Sequence[Edit]) -> list[Outc
 
 
 @contextmanager
-def writing(database: Database, person: Person, document: int, layer: str) -> Iterator["Writer"]:
-    """A transaction that has the document to itself."""
+def writing(
+    database: Database, person: Person, document: int, layer: str, *, or_own_layer: bool = False
+) -> Iterator["Writer"]:
+    """A transaction that has the document to itself.
+
+    `or_own_layer` is for edits that may have been made before their author heard that the document was assigned.
+    """
     original = read_original(database, document)
     with database.transaction() as connection:
         connection.execute(_TOUCH, {"key": document, "edited_at": now()})
         found = read_document(connection, person, document)
-        if layer == SHARED and not found.may_edit(layer) and found.own_layer:
-            # The edit was made before its author's editor heard of the assignment.
+        if or_own_layer and layer == SHARED and not found.may_edit(layer) and found.own_layer:
             layer = found.own_layer
         elif layer == SHARED and not found.may_edit(layer):
             found.project.require_owner("change the final labels of its assigned or blind documents")
