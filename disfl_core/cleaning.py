@@ -1,16 +1,14 @@
 """Readable text: reparanda, interregna and filled pauses cut, and the capitals and commas around each cut mended."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.transcript.words import CHINESE_PUNCTUATION, HAN, plain_form, split_punctuation, spoken_indexes
+from disfl_core.transcript.words import can_join, joined, plain_form, split_punctuation, spoken_indexes
 
 _SENTENCE_ENDS = ".?!…。？！"
 _PAUSES = ",;:—–-"
-_SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}{CHINESE_PUNCTUATION}]) (?=[{HAN}])")
 _QUOTES = {'"': '"', "“": "”", "(": ")", "«": "»"}
 # A comma before a filled pause is usually only the pause's own. These words decide whether it also is the sentence's.
 _TAKE_A_COMMA = frozenset("yes yeah no okay ok right well however anyway actually sorry please hello hi thanks".split())
@@ -26,10 +24,12 @@ class _Word(NamedTuple):
     cut: Literal["reparandum", "filler"] | None
     is_marker: bool
     ends_unit: bool
+    place: int
+    space: bool
 
 
 def _words(unit: Unit, drop_markers: bool) -> list[_Word]:
-    edited, kinds = unit.edited, unit.filler_kinds
+    edited, kinds, spaces = unit.edited, unit.filler_kinds, unit.spaces
     dropped = ("F", "E", "D") if drop_markers else ("F",)
     spoken = set(spoken_indexes(unit.words))
     between = {index for _, interregnum, _ in unit.repair_spans for index in range(*interregnum)}
@@ -40,17 +40,33 @@ def _words(unit: Unit, drop_markers: bool) -> list[_Word]:
         cut: Literal["reparandum", "filler"] | None = None
         if edited[index] or (is_filler and not is_note):
             cut = "reparandum" if edited[index] else "filler"
-        words.append(_Word(word, cut, kind in ("D", "E"), index == len(unit.words) - 1))
+        words.append(
+            _Word(word, cut, kind in ("D", "E"), index == len(unit.words) - 1, unit.places[index], spaces[index])
+        )
     return words
 
 
 def clean_unit(unit: Unit, drop_markers: bool = False) -> str:
     """With `drop_markers`, discourse markers and editing terms outside a repair go too."""
-    return _mended(_words(unit, drop_markers))
+    return _text(_mended(_words(unit, drop_markers)))
 
 
 def clean_turns(transcript: Transcript, drop_markers: bool = False) -> list[str]:
     """The clean text of each turn, empty where nothing is left of it."""
+    return list(map(_text, _kept_by_turn(transcript.respaced(), drop_markers)))
+
+
+def clean_words(transcript: Transcript, drop_markers: bool = False) -> Iterator[tuple[int, str]]:
+    """The place of each word that stays, and the word as mended, with the space that follows it if one does."""
+    for words in _kept_by_turn(transcript, drop_markers):
+        yield from ((word.place, f"{word.text} " if word.space else word.text) for word in words)
+
+
+def _text(words: Sequence[_Word]) -> str:
+    return joined((word.text for word in words), (word.space for word in words))
+
+
+def _kept_by_turn(transcript: Transcript, drop_markers: bool) -> list[list[_Word]]:
     turns: list[list[_Word]] = [[] for _ in transcript.turns]
     for unit, turn_indexes in zip(transcript.units, transcript.turn_indexes(), strict=True):
         for word, turn_index in zip(_words(unit, drop_markers), turn_indexes, strict=True):
@@ -66,7 +82,7 @@ def clean_text(transcript: Transcript, drop_markers: bool = False) -> str:
     return "".join(f"{text}\n" for text in texts)
 
 
-def _mended(words: Sequence[_Word]) -> str:
+def _mended(words: Sequence[_Word]) -> list[_Word]:
     runs = [list(run) for _, run in groupby(words, key=lambda word: word.cut is None)]
     kept: list[_Word] = []
     for at, run in enumerate(runs):
@@ -75,11 +91,13 @@ def _mended(words: Sequence[_Word]) -> str:
             continue
         after = runs[at + 1] if at + 1 < len(runs) else []
         if kept:
-            kept[-1] = kept[-1]._replace(text=_before_cut(kept[-1], run, after))
+            text = _before_cut(kept[-1], run, after)
+            space = kept[-1].space or run[-1].space or not can_join(text)
+            kept[-1] = kept[-1]._replace(text=text, space=space)
         if after:
             opens_sentence = not kept or _ends_sentence(kept[-1].text)
             after[0] = after[0]._replace(text=_after_cut(after[0].text, run, opens_sentence))
-    return _SPACE_IN_CHINESE.sub("", " ".join(word.text for word in kept))
+    return kept
 
 
 def _ends_sentence(word: str) -> bool:

@@ -1,6 +1,7 @@
 """Where the bundled files are, and how a file is written safely."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,12 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the top-level app files inside the package.
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "pages").is_dir() else _PACKAGE.parent
 CHECKPOINTS = APP_ROOT / "checkpoints"
+_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
+
+
+def safe_name(name: str) -> str:
+    """A stem that any system takes for a file, and that leads out of no folder."""
+    return _UNFIT_FOR_A_FILE_NAME.sub("_", name).encode()[:200].decode(errors="ignore").strip() or "untitled"
 
 
 def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:

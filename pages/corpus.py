@@ -80,8 +80,11 @@ def distances_tab(found: Description) -> None:
 
 def rates_tab(found: Description, by: str) -> None:
     note = "The disfluency rate is the share of words that are edited."
-    note += " One-letter speakers are kept apart by document." * (by == "speaker")
-    section(found, f"{by}s", corpus_counts.rate_chart(found.tables[f"{by}s"], by), note)
+    rates = found.tables[f"{by}s"]
+    if by == "speaker" and rates["document"].nunique() > 1:
+        note += " Each speaker has a row for each document."
+        rates = rates.assign(speaker=rates["document"] + " · " + rates["speaker"])
+    section(found, f"{by}s", corpus_counts.rate_chart(rates, by), note)
 
 
 def commonest_tab(found: Description, name: str, note: str) -> None:

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from disfl_core.annotation.agreement import KINDS, Agreement, Annotation, agreement
-from disfl_core.cli.streams import read_inputs
+from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options
 from disfl_core.errors import DisflError
 
 _COLUMNS = {"f1": ("F1", 1), "kappa": ("kappa", 3), "alpha": ("alpha", 3), "exact": ("exact repairs", 1)}
@@ -18,13 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", metavar="NAME", help="compare the annotators of a workspace project instead")
     parser.add_argument("--workspace", type=Path, metavar="DIR", help="where annotations are stored")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    add_reading_options(parser)
 
 
-def _from_files(paths: list[str]) -> Mapping[str, Annotation]:
+def _from_files(paths: list[str], options: Mapping[str, str]) -> Mapping[str, Annotation]:
     from disfl_core.annotation.lining_up import lined_up
 
     names = [path if paths.count(path) == 1 else f"{path} ({at})" for at, path in enumerate(paths, 1)]
-    return lined_up({name: list(read_inputs([path])) for name, path in zip(names, paths, strict=True)})
+    return lined_up({name: list(read_inputs([path], options=options)) for name, path in zip(names, paths, strict=True)})
 
 
 def _from_project(name: str) -> Mapping[str, Annotation]:
@@ -58,6 +59,6 @@ def _report(result: Agreement) -> str:
 def run(options: Namespace) -> None:
     if options.inputs if options.project else len(options.inputs) < 2:
         raise DisflError("name a file or folder for each of two or more annotators, or else a --project")
-    found = _from_project(options.project) if options.project else _from_files(options.inputs)
+    found = _from_project(options.project) if options.project else _from_files(options.inputs, reading_options(options))
     result = agreement(found)
     print(json.dumps(result.as_json(), indent=2) if options.json else _report(result))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from disfl_core.cli.destination import Destination, add_output
 from disfl_core.cli.streams import Inputs, add_inputs, warn
 from disfl_core.evaluation.protocols import PROTOCOLS, Protocol
-from disfl_core.inputs.splits import SPLITS
+from disfl_core.formats.switchboard import SPLITS
 from disfl_core.transcript import Transcript
 
 _PLAIN_STREAMS = ("text", "conll")

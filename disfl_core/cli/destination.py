@@ -14,7 +14,6 @@ from disfl_core.paths import write_whole
 from disfl_core.transcript import Transcript
 
 SAME = "same"
-_NOT_TEXT = ("docx", "xlsx")
 
 
 def _format_named(name: str) -> str:
@@ -77,7 +76,7 @@ class Destination:
             refuse_overwriting([self.folder / name for name in map(file_name, transcripts, formats)], self.inputs)
         elif self.path and not self.path.parent.is_dir():
             raise DisflError(f"{self.path}: there is no folder {self.path.parent}")
-        elif not self.path and self.file_format in _NOT_TEXT and sys.stdout.isatty():
+        elif not self.path and FORMATS[self.file_format].is_binary and sys.stdout.isatty():
             suffix = FORMATS[self.file_format].suffixes[0]
             raise DisflError(f"{suffix} cannot be shown in a terminal; give -o a file name")
 

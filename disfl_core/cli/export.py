@@ -9,6 +9,7 @@ from disfl_core.annotation.people import OPERATOR, person_name
 from disfl_core.cli.streams import write_output
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
+from disfl_core.formats.label_origins import origins_in_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,4 +56,4 @@ def run(options: Namespace) -> None:
             f"{options.output}: this file exists, and may be one that was imported; add --force to replace it"
         )
     write_output([export.data], options.output)
-    print(f"{export.name}: {export.origins}", file=sys.stderr)
+    print(f"{export.name}: {origins_in_words(export.origins)}", file=sys.stderr)

@@ -47,11 +47,15 @@ def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument("--speaker-column", metavar="NAME", help="a table's column of speakers, or none")
     parser.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
     parser.add_argument("--tier", action="append", metavar="NAME", help="a TextGrid or ELAN tier; one for each speaker")
+    parser.add_argument("--reviewed", action="store_const", const="yes", help="a person has checked the suggestions")
 
 
 def reading_options(options: Namespace) -> dict[str, str]:
-    answers = {name: getattr(options, name) for name in ("text_column", "speaker_column", "sheet")}
-    return {name: value for name, value in (answers | {"tier": "\n".join(options.tier or ())}).items() if value}
+    answers = {
+        name: getattr(options, name, None) for entry in FORMATS.values() for name in (*entry.options, "reviewed")
+    }
+    answers |= {"tier": "\n".join(answers["tier"] or ()), "lines": answers["lines"] and "yes"}
+    return {name: value for name, value in answers.items() if value}
 
 
 def read_inputs(
@@ -93,7 +97,7 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Transcript]:
         options = self.options
-        given = reading_options(options) | ({"lines": "yes"} if options.lines else {})
+        given = reading_options(options)
         transcripts = read_inputs(options.inputs, self.split, options.input_format, given, self._report)
         return map(turns_as_units, transcripts) if options.lines else transcripts
 

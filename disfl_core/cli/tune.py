@@ -5,12 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from disfl_core import models
-from disfl_core.cli.streams import read_inputs
+from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options
 from disfl_core.errors import DisflError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="GOLD", help="annotated files or folders")
+    add_reading_options(parser)
     parser.add_argument("--model", choices=models.ARCHITECTURES, default="acnn", help="default: acnn")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="the same command resumes a search here"
@@ -30,7 +31,7 @@ def run(options: Namespace) -> None:
 
     if min(options.trials, options.every) < 1:
         raise DisflError("--trials and --every must be at least 1")
-    data = training_data(list(read_inputs(options.inputs)), seed=options.seed)
+    data = training_data(list(read_inputs(options.inputs, options=reading_options(options))), seed=options.seed)
     fixed = {} if options.epochs is None else {"epochs": options.epochs}
     share = TrainingData(data.train[:: options.every], data.dev)
     study = tune(options.model, share, options.output, options.trials, options.minutes, fixed, options.seed)

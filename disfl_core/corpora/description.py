@@ -1,4 +1,4 @@
-"""What a labelled corpus holds, as tables. Words are counted as the `words` protocol scores them."""
+"""What a labelled corpus holds, as tables. Words are counted as spoken, in lower case and without punctuation."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,13 @@ from operator import itemgetter
 
 import pandas as pd
 
-from disfl_core.evaluation.gold import Gold
-from disfl_core.evaluation.protocols import PROTOCOLS
+from disfl_core.errors import DisflError
 from disfl_core.formats.archives import zipped
 from disfl_core.formats.tables.delimited import guarded
 from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import FILLER_NAMES, REPAIR_TYPES, RepairType, Transcript, Unit
-from disfl_core.transcript.words import counted
+from disfl_core.transcript.gold import usable_as_gold
+from disfl_core.transcript.words import plain_form, spoken_indexes
 
 _DISFLUENT_FILLERS = ("F", "E", "D")
 _COUNTS = ["units", "words", "edited_words", "repairs", *(f"{kind}s" for kind in REPAIR_TYPES), "filled_pauses"]
@@ -60,8 +60,8 @@ class _Tally:
         self.fillers: Counter[tuple[str, str]] = Counter()
         self.reparanda: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, unit: Unit, document: str, speaker: str) -> None:
-        counts = self.by_side[document, speaker]
+    def add(self, unit: Unit, document: str) -> None:
+        counts = self.by_side[document, unit.speaker]
         counts["units"] += 1
         counts["words"] += len(unit.words)
         for start, end, filler_kind in unit.fillers:
@@ -86,30 +86,40 @@ class _Tally:
 def describe(
     transcripts: Sequence[Transcript], labels: str = "the files' own", progress: Progress = no_progress
 ) -> Description:
-    # Without its source, a file of unreviewed suggestions is not refused: they can be described, if not scored on.
-    gold = Gold([replace(one, source=None) for one in transcripts], PROTOCOLS["words"], progress=progress)
-    tally, speakers = _Tally(), iter(gold.speakers)
-    for done, document in enumerate(gold.documents):
-        progress("Counting", done / len(gold.documents))
-        for unit in document.units:
-            tally.add(unit, document.transcript.name, next(speakers))
+    # Suggestions can be described, if not scored on.
+    usable, notes = usable_as_gold([one.with_origin("imported") for one in transcripts], "score against")
+    tally = _Tally()
+    for done, transcript in enumerate(usable):
+        progress("Counting", done / len(usable))
+        for unit in transcript.units:
+            if not unit.problems and (spoken := spoken_indexes(unit.words)):
+                tally.add(replace(unit, words=tuple(map(plain_form, unit.words))).keeping(spoken), transcript.name)
+    if not tally.by_side:
+        raise DisflError("there is no well-formed unit with words to count")
     rows = [(*side, *(counts[name] for name in _COUNTS)) for side, counts in tally.by_side.items()]
     sides = pd.DataFrame(rows, columns=["document", "speaker", *_COUNTS])
+    named = {one.name: one for one in usable}
+    people = {named[document].person(speaker) for document, speaker in tally.by_side}
+    details = pd.DataFrame([_details(named[document], speaker) for document, speaker in tally.by_side]).fillna("")
     types = _types(sides, tally)
-    sizes = {"documents": [sides["document"].nunique()], "speakers": [sides["speaker"].nunique()]}
+    sizes = {"documents": [sides["document"].nunique()], "speakers": [len(people)]}
     summary = _with_rates(pd.DataFrame({**sizes, **{name: [sides[name].sum()] for name in _COUNTS}}))
     summary["copied_percent"] = _percent(pd.Series([types["copied_words"].sum()]), summary["edited_words"])
     tables = {
         "summary": summary,
         "types": types,
         "distances": _distances(tally),
-        "speakers": _rates(sides, "speaker"),
-        "documents": _rates(sides, "document"),
+        "speakers": _rates(sides.join(details)),
+        "documents": _rates(sides.groupby("document", sort=False)[_COUNTS].sum().reset_index()),
         "fillers": _fillers(tally, int(sides["words"].sum())),
         "reparanda": _reparanda(tally),
     }
-    left_out = {"malformed unit": gold.malformed, "unannotated sw13utt call": gold.unannotated}
-    return Description(tables, labels, [f"Left out: {counted(n, noun)}." for noun, n in left_out.items() if n])
+    return Description(tables, labels, notes)
+
+
+def _details(transcript: Transcript, speaker: str) -> dict[str, str]:
+    details, identity = transcript.participants.get(speaker) or ({}, "")
+    return {"person": identity, **details} if identity else details
 
 
 def _percent(part: pd.Series, whole: pd.Series | int) -> pd.Series:
@@ -123,9 +133,8 @@ def _with_rates(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _rates(sides: pd.DataFrame, by: str) -> pd.DataFrame:
-    frame = _with_rates(sides.groupby(by, sort=False)[_COUNTS].sum().reset_index())
-    return frame.sort_values("edited_percent", ascending=False, kind="stable", ignore_index=True)
+def _rates(frame: pd.DataFrame) -> pd.DataFrame:
+    return _with_rates(frame).sort_values("edited_percent", ascending=False, kind="stable", ignore_index=True)
 
 
 def _types(sides: pd.DataFrame, tally: _Tally) -> pd.DataFrame:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
+from typing import Any
 
 from disfl_core.errors import DisflError
+from disfl_core.formats.label_origins import reviewed
 from disfl_core.formats.limits import check_size, check_words
 from disfl_core.formats.switchboard import recognised
 from disfl_core.formats.treebank.sniffing import is_markup
@@ -21,7 +24,7 @@ class Format:
     """
 
     name: str
-    package: str
+    module_name: str
     title: str
     suffixes: tuple[str, ...]
     reads: bool = True
@@ -32,38 +35,73 @@ class Format:
     """Whether `write` gives clean text, and so takes `drop_markers`."""
     needs_source: bool = False
     """Whether `write` can only change a file of this format, and not make a new one."""
+    needs_times: bool = False
+    is_usual: bool = False
+    """Whether it is offered for every transcript."""
+    is_binary: bool = False
+    is_table: bool = False
+    shares_module: bool = False
+    """Whether its module serves several formats, and so is told the name of this one."""
+    passes_over: str = ""
+    """What its files hold that no other format is given."""
+    cannot_hold: str = ""
+    """What it leaves out of the labels."""
+    holds_speakers: bool = True
+    holds_times: bool = False
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"{__name__}.{self.package}.{self.name}")
+        return import_module(f"{__name__}.{self.module_name}")
+
+    def call(self, function: str, *arguments: object, **keywords: object) -> Any:
+        """Call one of its module's functions."""
+        named = {"format_name": self.name} if self.shares_module else {}
+        return getattr(self.module, function)(*arguments, **keywords, **named)
 
 
+_CUT = "the repairs and filled pauses, which are cut"
 _COLUMNS = ("text_column", "speaker_column")
-FORMATS = {
-    entry.name: entry
-    for entry in (
-        Format("dff", "treebank", "Treebank disfluency markup", (".dff",)),
-        Format("text", "prose", "Plain text", (".txt",), options=("lines",)),
-        Format("clean", "prose", "Clean text", (".txt",), reads=False, cleans=True),
-        Format("docx", "prose", "Word document", (".docx",), cleans=True),
-        Format("utt_csv", "treebank", "SwDA table", (".utt.csv",), writes=False),
-        Format("csv", "tables", "CSV table", (".csv",), options=_COLUMNS, cleans=True),
-        Format("tsv", "tables", "TSV table", (".tsv",), options=_COLUMNS, cleans=True),
-        Format("xlsx", "tables", "Excel workbook", (".xlsx",), options=(*_COLUMNS, "sheet"), cleans=True),
-        Format("vtt", "captions", "WebVTT captions", (".vtt",), cleans=True),
-        Format("srt", "captions", "SRT subtitles", (".srt",), cleans=True),
-        Format("whisper", "recognisers", "Whisper JSON", (".json",), cleans=True, needs_source=True),
-        Format("chat", "chat", "CHAT", (".cha",)),
-        Format("textgrid", "tiers", "Praat TextGrid", (".TextGrid",), options=("tier",), needs_source=True),
-        Format("eaf", "tiers", "ELAN", (".eaf",), options=("tier",), needs_source=True),
-        Format("utt", "treebank", "SwDA transcript", (".utt",), needs_source=True),
-        Format("dps", "treebank", "Treebank tagged markup", (".dps",), writes=False),
-        Format("conllu", "tokens", "CoNLL-U", (".conllu",), writes=False),
-        Format("nxt", "tokens", "AMI NXT", (".nxt",), writes=False),
-        Format("conll", "tokens", "Word-per-line labels", (".conll",)),
-        Format("jsonl", "tokens", "JSON Lines", (".jsonl",)),
-    )
-}
+_table = partial(
+    Format, options=_COLUMNS, cleans=True, is_table=True, holds_times=True, passes_over="the other columns"
+)
+_timed = partial(Format, cleans=True, holds_times=True, cannot_hold=_CUT)
+_captions = partial(_timed, needs_times=True, shares_module=True, passes_over="cue settings and styles")
+_tiers = partial(Format, options=("tier",), needs_source=True, passes_over="the other tiers")
+_corpus = partial(Format, writes=False)
+# fmt: off
+FORMATS = {entry.name: entry for entry in (
+    Format("dff", "treebank.dff", "Treebank disfluency markup", (".dff",), is_usual=True,
+           passes_over="the header, noises and comments"),
+    Format("text", "prose.text", "Plain text", (".txt",), options=("lines",), holds_speakers=False,
+           cannot_hold="all labels"),
+    Format("clean", "prose.clean", "Clean text", (".txt",), reads=False, cleans=True, is_usual=True),
+    Format("docx", "prose.docx", "Word document", (".docx",), cleans=True, is_usual=True, is_binary=True,
+           passes_over="formatting", cannot_hold="repair ends and types"),
+    _corpus("utt_csv", "treebank.utt_csv", "SwDA table", (".utt.csv",),
+            passes_over="act tags, parses, noises and comments"),
+    _table("csv", "tables.table", "CSV table", (".csv",), shares_module=True, is_usual=True),
+    _table("tsv", "tables.table", "TSV table", (".tsv",), shares_module=True),
+    _table("xlsx", "tables.xlsx", "Excel workbook", (".xlsx",), options=(*_COLUMNS, "sheet"), is_usual=True,
+           is_binary=True),
+    Format("jsonl", "tokens.jsonl", "JSON Lines", (".jsonl",), is_usual=True, holds_times=True),
+    Format("conll", "tokens.conll", "Word-per-line labels", (".conll",), is_usual=True, holds_speakers=False,
+           cannot_hold="repair ends and fillers"),
+    Format("chat", "chat.chat", "CHAT", (".cha",), is_usual=True, holds_times=True,
+           passes_over="headers, dependent tiers and codes", cannot_hold="repair ends and the kinds of filler"),
+    _captions("vtt", "captions.cue_files", "WebVTT captions", (".vtt",)),
+    _captions("srt", "captions.cue_files", "SRT subtitles", (".srt",)),
+    _timed("whisper", "recognisers.whisper", "Whisper JSON", (".json",), needs_source=True, passes_over="scores"),
+    _tiers("textgrid", "tiers.textgrid", "Praat TextGrid", (".TextGrid",)),
+    _tiers("eaf", "tiers.eaf", "ELAN", (".eaf",)),
+    Format("utt", "treebank.utt", "SwDA transcript", (".utt",), needs_source=True,
+           passes_over="the header, act tags, noises and comments"),
+    _corpus("dps", "treebank.dps", "Treebank tagged markup", (".dps",),
+            passes_over="the header and part-of-speech tags"),
+    _corpus("conllu", "tokens.conllu", "CoNLL-U", (".conllu",), passes_over="lemmas, tags and the dependency tree"),
+    _corpus("nxt", "tokens.nxt", "AMI NXT", (".nxt",),
+            passes_over="act types, noises and the disfluency types that are not repairs"),
+)}
+# fmt: on
 _FOREIGN_SUFFIXES = (".doc", ".htm", ".html", ".numbers", ".ods", ".odt", ".pages", ".pdf", ".rtf", ".xls", ".xml")
 
 
@@ -88,12 +126,12 @@ def read_bytes(
     if not data:
         raise DisflError(f"{file}: the input is empty")
     known = {name: value for name, value in (options or {}).items() if name in entry.options}
-    transcripts = [recognised(one) for one in entry.module.read(data, file, **known) if one.units]
+    transcripts = [recognised(one) for one in entry.call("read", data, file, **known) if one.units]
     if not transcripts:
         raise DisflError(f"{file}: there are no words in it")
     for transcript in transcripts:
         check_words(transcript, file)
-    return transcripts
+    return list(map(reviewed, transcripts)) if options and options.get("reviewed") else transcripts
 
 
 def writer_named(format_name: str) -> Format:
@@ -116,8 +154,8 @@ def write_parts(
     from disfl_core.formats.outputs import check_writable
 
     entry = writer_named(format_name)
-    checked = (check_writable(transcript, entry, several) for transcript in transcripts)
+    checked = (check_writable(transcript.respaced(), entry, several) for transcript in transcripts)
     settings = {"drop_markers": drop_markers} if entry.cleans else {}
     if several and hasattr(entry.module, "write_many"):
-        return entry.module.write_many(checked, **settings)
-    return (entry.module.write(transcript, **settings) for transcript in checked)
+        return entry.call("write_many", checked, **settings)
+    return (entry.call("write", transcript, **settings) for transcript in checked)

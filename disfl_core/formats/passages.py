@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
 
-from disfl_core.transcript import Source, Transcript, Turn, Unit
+from disfl_core.transcript import Source, Transcript, Turn, Unit, join_units
 from disfl_core.transcript.words import split_punctuation
 
 LONGEST_PAUSE = 5.0
@@ -26,31 +25,22 @@ def speech_runs_on(earlier: Turn, later: Turn, longest_pause: float = LONGEST_PA
 def with_speakers(turns: Sequence[Turn]) -> list[Turn]:
     """Name the speaker of the turns that have none."""
     default = UNKNOWN_SPEAKER if any(turn.speaker for turn in turns) else ONLY_SPEAKER
-    return [turn if turn.speaker else Turn(default, turn.words, turn.start, turn.end) for turn in turns]
+    return [turn if turn.speaker else replace(turn, speaker=default) for turn in turns]
 
 
 def in_passages(name: str, turns: Sequence[Turn], source: Source, runs_on: Callable[[int, int], bool]) -> Transcript:
-    """Unlabelled text. `runs_on` is given the indexes of a speaker's last turn and of their next."""
-    turns = with_speakers(turns)
-    passages: list[list[int]] = []
-    latest: dict[str, list[int]] = {}
-    for index, turn in enumerate(turns):
-        passage = latest.get(turn.speaker)
-        if turn.words and passage and runs_on(passage[-1], index):
-            passage.append(index)
-        elif turn.words:
-            latest[turn.speaker] = [index]
-            passages.append(latest[turn.speaker])
-    starts = list(accumulate((len(turn.words) for turn in turns), initial=0))
-    units = tuple(
-        Unit(
-            tuple(chain.from_iterable(turns[index].words for index in passage)),
-            tuple(chain.from_iterable(range(starts[index], starts[index + 1]) for index in passage)),
-            turns[passage[0]].speaker,
-        )
-        for passage in passages
-    )
-    return Transcript(name, tuple(turns), units, segmented=False, labelled=False, source=source)
+    """Unlabelled text, its words divided. `runs_on` is given the indexes of a speaker's last turn and of their next."""
+    turns = [turn.divided() for turn in with_speakers(turns)]
+    whole = Transcript.of_turns(name, turns, source)
+    passages: list[list[Unit]] = []
+    latest: dict[str, tuple[int, list[Unit]]] = {}
+    for index, unit in zip((index for index, turn in enumerate(turns) if turn.words), whole.units, strict=True):
+        earlier, passage = latest.get(unit.speaker, (0, []))
+        if not passage or not runs_on(earlier, index):
+            passages.append(passage := [])
+        passage.append(unit)
+        latest[unit.speaker] = index, passage
+    return replace(whole, units=tuple(map(join_units, passages)))
 
 
 def turns_as_units(transcript: Transcript) -> Transcript:

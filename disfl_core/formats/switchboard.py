@@ -24,6 +24,11 @@ def call_named(file: str) -> CorpusPart | None:
     return _call(int(match["call"]), int(match["serial"] or 0) < _FIRST_UNANNOTATED_SERIAL) if match else None
 
 
+def split_named(file: str) -> str | None:
+    """So that the files of a split can be chosen without reading them."""
+    return call.split if (call := call_named(file)) else None
+
+
 def recognised(transcript: Transcript) -> Transcript:
     """With its call and its callers, if its name or its Treebank header says that it is one."""
     source = transcript.source

@@ -12,9 +12,9 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.archives import is_archive, members, zipped
 from disfl_core.formats.limits import MAX_FILE_BYTES, check_size
+from disfl_core.formats.switchboard import split_named
 from disfl_core.formats.treebank.sniffing import HEAD_BYTES, is_markup
 from disfl_core.inputs.registered import path_or_corpus
-from disfl_core.inputs.splits import split_of
 from disfl_core.transcript import Transcript
 
 OnFailure = Callable[[DisflError], None]
@@ -84,7 +84,7 @@ def _folder_files(folder: Path) -> list[Path]:
 
 
 def _in_split(name: str, split: str | None) -> bool:
-    return split is None or is_archive(name) or split_of(name) == split
+    return split is None or is_archive(name) or split_named(name) == split
 
 
 def _no_file_in(split: str | None) -> DisflError:

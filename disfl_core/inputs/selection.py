@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes
 from disfl_core.formats.questions import Ambiguous
+from disfl_core.formats.switchboard import SPLITS, split_named
 from disfl_core.inputs.choices import Choice, choices_made
 from disfl_core.inputs.corpus import InputFile, named_apart, unpacked
-from disfl_core.inputs.splits import SPLITS, split_of
 from disfl_core.transcript import Transcript
 
 _WHOLE_CORPUS_FILES = 200
@@ -41,7 +41,7 @@ class Selection:
         """Where the files can be found again, unless they were uploaded."""
         self._failures = list(failures)
         self._readings = [_Reading(file) for file in unpacked(files, on_failure=self._failures.append)]
-        counts = Counter(split_of(reading.file.name) for reading in self._readings)
+        counts = Counter(split_named(reading.file.name) for reading in self._readings)
         self.split_sizes = {split: counts[split] for split in SPLITS if counts[split]}
         # All of Switchboard is seldom what is wanted, and would be slow to open.
         self.split = "dev" if counts["dev"] and self.size > _WHOLE_CORPUS_FILES > counts["dev"] else None
@@ -53,7 +53,7 @@ class Selection:
 
     @property
     def _chosen(self) -> list[_Reading]:
-        return [one for one in self._readings if self.split in (None, split_of(one.file.name))]
+        return [one for one in self._readings if self.split in (None, split_named(one.file.name))]
 
     def read(self) -> Iterator[tuple[int, int]]:
         """Read what is unread. Before each file, gives how many are done and how many there are."""

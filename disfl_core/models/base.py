@@ -80,7 +80,7 @@ class Model(ABC):
                 while words_left:
                     units.append(next(annotated if transcript.segmented else divided))
                     words_left -= units[-1].word_count
-                yield replace(transcript.with_units(units), problems=())
+                yield replace(transcript.with_units(units).with_origin("suggested"), problems=())
 
     def _divided(self, passages: Iterable[Unit], step_words: int) -> Iterator[list[Unit]]:
         for step in in_groups(passages, step_words):

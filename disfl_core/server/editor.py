@@ -25,6 +25,7 @@ from disfl_core.annotation.store.operations import Edit, Outcome, Side, save
 from disfl_core.annotation.store.originals import read_original
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
+from disfl_core.formats.label_origins import origins_in_words
 from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.formats.treebank.lexer import escape
 from disfl_core.server.sign_in import SignIn
@@ -216,7 +217,7 @@ def _export(database: Database, person: Person, request: _Export) -> Response:
     export = export_document(database, document, request.format, request.layer, request.gold_only)
     if export is None:
         raise DisflError("no unit is confirmed yet")
-    headers = {"X-File-Name": quote(export.name), "X-Label-Origins": str(export.origins)}
+    headers = {"X-File-Name": quote(export.name), "X-Label-Origins": origins_in_words(export.origins)}
     return Response(export.data, headers=headers, media_type="application/octet-stream")
 
 

@@ -26,7 +26,7 @@ from disfl_core.transcript.unit import (
     join_units,
     outermost_first,
 )
-from disfl_core.transcript.words import joined
+from disfl_core.transcript.words import divided_text, joined
 
 Times = tuple[float, float]
 
@@ -50,6 +50,16 @@ class Turn:
     def text(self) -> str:
         """The words as they were typed."""
         return joined(self.words, [at not in self.unspaced for at in range(len(self.words))])
+
+    def divided(self) -> Turn:
+        """From a turn whose words are still the runs of text between spaces."""
+        tokens = divided_text(self.words)
+        if tokens is None:
+            return self
+        words = tuple(word for token in tokens for word in token)
+        lasts = {end - 1 for end in accumulate(map(len, tokens))}
+        times = tuple(times for times, token in zip(self.times, tokens, strict=False) for _ in token)
+        return replace(self, words=words, times=times, unspaced=frozenset(range(len(words))) - lasts)
 
 
 class Participant(NamedTuple):
@@ -139,6 +149,15 @@ class Transcript:
     def word_times(self) -> list[Times | None]:
         """By place, each word's start and end where the file has them."""
         return [times for turn in self.turns for times in turn.times or [None] * len(turn.words)]
+
+    def respaced(self) -> Transcript:
+        """With the spacing of its turns, which units that were made by hand or in a browser do not know."""
+        starts = accumulate((len(turn.words) for turn in self.turns), initial=0)
+        unspaced = {at + index for at, turn in zip(starts, self.turns, strict=False) for index in turn.unspaced}
+        if not unspaced:
+            return self
+        units = (replace(unit, unspaced=frozenset(unspaced.intersection(unit.places))) for unit in self.units)
+        return replace(self, units=tuple(units))
 
     def with_origin(self, origin: Origin) -> Transcript:
         """The same labels, all said to be of this origin."""

@@ -28,6 +28,8 @@ def decode(data: bytes, source_data: bytes | None = None) -> Transcript:
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
+    for label in (label for unit in content["units"] for label in (*unit["repairs"], *unit["fillers"])):
+        label[:] = [int(edge) if isinstance(edge, bool) else edge for edge in label]  # it wrote some 1 as true
     turns = [dict(zip(("speaker", "words", "start", "end"), turn, strict=True)) for turn in content["turns"]]
     source = content["source"] and dict(zip(("format", "encoding", "options"), content["source"], strict=True))
     return {**content, "turns": turns, "source": source and {**source, "data": "", "is_stale": True}}

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple, get_args
 
 from disfl_core.errors import Problem
-from disfl_core.transcript.words import is_same_word, joined, plain_form
+from disfl_core.transcript.words import can_join, is_same_word, joined, plain_form
 
 RepairType = Literal["repetition", "correction", "restart"]
 FillerKind = Literal["F", "E", "D", "C", "A"]
@@ -86,7 +86,10 @@ class Unit:
         if not self.unspaced:
             return [True] * len(self.words)
         following = (*self.places[1:], self.places[-1] + 1)
-        return [at not in self.unspaced or later != at + 1 for at, later in zip(self.places, following, strict=True)]
+        return [
+            at not in self.unspaced or later != at + 1 or not can_join(word)
+            for word, at, later in zip(self.words, self.places, following, strict=True)
+        ]
 
     @property
     def text(self) -> str:
@@ -209,7 +212,7 @@ class Unit:
         fillers: Iterable[Filler] = ()
         if self.repairs or self.fillers:
             kept = set(indexes)
-            moved = [0, *accumulate(index in kept for index in range(len(self.words)))]
+            moved = list(accumulate((index in kept for index in range(len(self.words))), initial=0))
             repairs = {Repair(moved[a], moved[b], moved[c]) for a, b, c in self.repairs if moved[a] < moved[b]}
             fillers = {Filler(moved[a], moved[b], kind) for a, b, kind in self.fillers if moved[a] < moved[b]}
         places = tuple(self.places[index] for index in indexes)

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 CHINESE_PUNCTUATION = "，。、！？；：」』）…"
@@ -25,6 +25,10 @@ _ASIDE_OPENERS = {"[": "]", "<": ">"}
 _LONGEST_ANNOTATION = 8
 _BREAK = re.compile(r"[—–…]+|-{2,}|\.{3,}")
 _AFTER_HYPHEN = re.compile(r"(?<=[^\W\d_][-‐‑])(?=[^\W\d_])")
+_MAY_DIVIDE = re.compile(rf"[-‐‑—–…]\S|\.\.\.\S|[{HAN}]")
+# Longer than a word: text that its author has already divided keeps that division.
+_UNDIVIDED_CHINESE = re.compile(rf"[{HAN}][{HAN}{CHINESE_PUNCTUATION}]{{4,}}[{HAN}]")
+_CHINESE_RUN = re.compile(rf"[{HAN}][{HAN}{CHINESE_PUNCTUATION}]*")
 _ADDRESS = re.compile(r"://|www\.|@")
 
 
@@ -42,6 +46,33 @@ def divided(token: str) -> list[str]:
         if 0 < next_letter < len(letters) and letters[next_letter - 1] >= edges[-1]:
             edges.append(mark.end())
     return [word for start, end in pairwise([*edges, len(token)]) for word in _stutter_pieces(token[start:end])]
+
+
+def divided_text(tokens: Sequence[str]) -> list[list[str]] | None:
+    """The words of each token of a text, or None if each is one word. Chinese words have to be found."""
+    text = " ".join(tokens)
+    if not _MAY_DIVIDE.search(text):
+        return None
+    if not _UNDIVIDED_CHINESE.search(text):
+        return list(map(divided, tokens))
+    return [[word for piece in divided(token) for word in _chinese_words(piece)] for token in tokens]
+
+
+def _chinese_words(token: str) -> list[str]:
+    """Punctuation stays with the word before it."""
+    from rjieba import cut
+
+    edges = [0]
+    for run in _CHINESE_RUN.finditer(token):
+        words = cut(run[0])
+        starts = accumulate(map(len, words), initial=run.start())
+        edges += [at for at, word in zip(starts, words, strict=False) if at > run.start() and word[0].isalpha()]
+    return [token[start:end] for start, end in pairwise([*edges, len(token)])]
+
+
+def can_join(word: str) -> bool:
+    """Whether the next word could follow without a space. A correction may have taken away the dash between them."""
+    return not word[-1:].isalnum() or bool(_CHINESE_RUN.match(word[-1]))
 
 
 def joined(words: Iterable[str], spaces: Iterable[bool]) -> str:

@@ -7,7 +7,6 @@ import streamlit as st
 from disfl_core import models
 from disfl_core.corpora.description import Description, describe
 from disfl_core.evaluation.signature import data_hash
-from disfl_core.formats.label_origins import unreviewed_suggestions
 from disfl_core.formats.verbatim import verbatim_notice
 from disfl_core.models.card import Card
 from disfl_core.progress import Progress
@@ -48,7 +47,7 @@ def described(corpus: state.Corpus, model: str | None) -> Described:
 
 
 def _suggested(transcripts: Sequence[Transcript]) -> list[str]:
-    number = sum(bool(unreviewed_suggestions(one) or one.units[0].probability) for one in transcripts)
+    number = sum(any(unit.origin == "suggested" for unit in one.units) for one in transcripts)
     return [f"The labels of {counted(number, 'document')} are a model's unreviewed output."] * bool(number)
 
 

@@ -8,7 +8,6 @@ from workspace_steps import CALL, FIRST, OWNER, add, exported, mark, team_docume
 from disfl_core.annotation.store.documents import get_document
 from disfl_core.annotation.store.export import export_project
 from disfl_core.cli import main
-from disfl_core.formats.label_origins import Origins, unreviewed_suggestions
 from disfl_core.transcript import Transcript, Unit
 
 TYPED = Transcript.of_units("../typed", [Unit.of(["I", "I", "like", "C++"]), Unit.of(["so", "do", "I"])])
@@ -47,12 +46,12 @@ def test_suggestions_stay_suggestions_through_an_export(embedded):
     mark(embedded, document, 0, (0, 1, 2))
     everything = transcript_of(exported(embedded, document).data)
     assert [unit.text for unit in everything.units] == ["I I like C++", "so do I"]
-    assert unreviewed_suggestions(everything) == 1
+    assert [unit.origin for unit in everything.units] == ["confirmed", "suggested"]
     again = exported(embedded, add(embedded, everything))
-    assert again.origins == Origins(suggested=2) and again.data.count(b"LABEL ORIGINS") == 1
+    assert again.origins == {"suggested": 2} and again.data.count(b"LABEL ORIGINS") == 1
 
     gold = transcript_of(exported(embedded, document, gold_only=True).data)
-    assert ([unit.repairs for unit in gold.units], unreviewed_suggestions(gold)) == ([((0, 1, 2),)], 0)
+    assert ([unit.repairs for unit in gold.units], gold.units[0].origin) == ([((0, 1, 2),)], "confirmed")
 
 
 def test_a_document_comes_back_in_its_own_format(embedded):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from disfl_core.corpora.description import copy_distances, describe
-from disfl_core.evaluation.protocols import plain_unit
+from disfl_core.evaluation.protocols import PROTOCOLS, plain_unit
 from disfl_core.formats import read_bytes
 
 TALK = """A.1:  {D Well, } [ The red, + {F uh, } the blue ] kite [ flew, + flew ] off. /
@@ -39,7 +39,7 @@ def test_the_distance_from_a_word_to_its_copy(markup, distances):
 def test_every_table_of_a_small_corpus():
     found = describe([read(TALK), read("A.1:  All fluent here. /", "calm")])
     tables = {name: frame.round(1).to_numpy().tolist() for name, frame in found.tables.items()}
-    assert tables["summary"] == [[2, 3, 3, 19, 26.3, 15.8, 5, 3, 1, 1, 1, 2, 40]]
+    assert tables["summary"] == [[2, 3, 3, 20, 25, 15, 5, 3, 1, 1, 1, 2, 40]]
     assert tables["types"] == [
         ["repetition", 1, 33.3, 1, 20, 1, 100],
         ["correction", 1, 33.3, 2, 40, 1, 50],
@@ -47,11 +47,11 @@ def test_every_table_of_a_small_corpus():
     ]
     assert tables["distances"] == [[0, 1, 50, 50, 1, 50, 50], [1, 0, 0, 50, 1, 50, 100], [2, 1, 50, 100, 0, 0, 100]]
     assert [row[:4] for row in tables["speakers"]] == [
-        ["talk B", 1, 6, 33.3],
-        ["talk A", 1, 10, 30],
-        ["calm A", 1, 3, 0],
+        ["talk", "A", 1, 10],
+        ["talk", "B", 1, 7],
+        ["calm", "A", 1, 3],
     ]
-    assert [row[:4] for row in tables["documents"]] == [["talk", 2, 16, 31.2], ["calm", 1, 3, 0]]
+    assert [row[:4] for row in tables["documents"]] == [["talk", 2, 17, 29.4], ["calm", 1, 3, 0]]
     assert [row[:3] for row in tables["fillers"]] == [["uh", "filled pause", 2], ["well", "discourse marker", 1]]
     assert tables["reparanda"] == [["the red", 1, 0, 1, 0], ["flew", 1, 1, 0, 0], ["we could", 1, 0, 0, 1]]
     assert found.notes == ["Left out: 1 malformed unit."]
@@ -69,7 +69,19 @@ def test_an_export_holds_no_formula_and_says_whose_labels_it_counts():
     assert (row["document"], row["labels"]) == ("'=1+1", "predicted by mine")
 
 
+def test_one_code_in_two_files_is_two_people_unless_the_files_name_one():
+    def session(file, name, age):
+        text = f"@Participants:\tPAR {name} Participant\n@ID:\teng|study|PAR|{age};|||||Participant|||\n*PAR:\tyes ."
+        return read_bytes(text.encode(), file)[0]
+
+    found = describe(
+        [session("a.cha", "", 61), session("b.cha", "", 72), *(session(f"{n}.cha", "Ida", n) for n in (3, 4))]
+    )
+    assert found.tables["summary"]["speakers"][0] == 3
+    assert found.tables["speakers"]["age"].tolist() == ["61;", "72;", "3;", "4;"]
+
+
 def test_switchboard_dev_has_the_reference_counts_and_mostly_copies(swda_dev):
-    tables = describe(swda_dev).tables
+    tables = describe([PROTOCOLS["words"].scored(call) for call in swda_dev]).tables
     assert tables["types"]["edited_words"].tolist() == pytest.approx([2098, 1760, 232], rel=0.02, abs=10)
     assert 60 < tables["summary"]["copied_percent"][0] < 80

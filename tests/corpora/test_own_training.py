@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from invented_talks import talk, talk_text, talks, talks_folder
+from invented_talks import talk, talks, talks_folder
 from streamlit.testing.v1 import AppTest
 from workspace_steps import set_team
 
@@ -20,7 +20,6 @@ from disfl_core.annotation.team.assignment import assign
 from disfl_core.cli import main
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes
-from disfl_core.formats.label_origins import Origins, with_origins
 from disfl_core.jobs.own_labels import confirmed_labels
 from disfl_core.jobs.plan import each_once, make_plan
 from disfl_core.ui.state import page_path
@@ -95,8 +94,8 @@ def test_copies_of_a_conversation_count_once_and_given_test_data_is_not_trained_
         ([talk("sw4601", 99)], "dev or test calls"),
         (read_bytes(b"we we left", "bare.txt"), "bare: it has no labels"),
         (
-            read_bytes(with_origins(talk_text("a", 99).encode(), Origins(0, 7, 92)), "a.dff"),
-            "suggestions in 7 of its units",
+            [talk("a", 99).with_origin("suggested")],
+            "unreviewed suggestions",
         ),
     ],
 )

@@ -63,10 +63,16 @@ def read_or_refuse(file, data):
         places = sorted(place for unit in transcript.units for place in unit.places)
         assert places == list(range(sum(len(turn.words) for turn in transcript.turns)))
         labelled = with_repeats(transcript)
-        assert write_bytes([labelled], own_format(transcript) or "jsonl") is not None
+        own = own_format(transcript) or "jsonl"
+        output = write_bytes([labelled], own)
+        if own == "clean":
+            assert all(text in output.decode() for text in clean_turns(labelled))
+        elif any(clean_turns(labelled)):
+            assert read_bytes(output, file, own, transcript.source.options)
         if transcript.source.encoding.startswith("utf"):  # any other was a guess, and may be guessed anew
             again = read_bytes(write_bytes([labelled], "dff"), "a.dff")
             assert Counter(edited_words(again)) == Counter(edited_words([labelled]))
+    return transcripts
 
 
 def edited_words(transcripts):
@@ -106,12 +112,16 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(file, data):
         pytest.param("a.utt", b"B.2 utt1:\n+A.1 utt1:so", id="a line's head appears when a mark goes"),
         pytest.param("a.dff", b"A.1: {A+plus", id="a mark appears when a brace goes"),
         pytest.param("a.utt", b"B.2 utt1: hm\n\nA.1:", id="a call without words follows"),
-        pytest.param("a.txt", b"\xff\xfeodd", id="UTF-16 of an odd length"),
-        pytest.param("a.dff", b"\xfe\xff[\xff\xfe", id="a byte-order mark that does not fit"),
     ],
 )
 def test_what_fuzzing_found(file, data):
-    read_or_refuse(file, data)
+    assert read_or_refuse(file, data)
+
+
+@pytest.mark.parametrize("data", [b"\xff\xfeodd", b"\xfe\xff[\xff\xfe"])
+def test_a_byte_order_mark_that_does_not_fit_is_refused(data):
+    with pytest.raises(DisflError, match=r"a\.txt: "):
+        read(data, "a.txt")
 
 
 @pytest.mark.parametrize("file", ["a.txt", "a.csv", "a.vtt", "a.srt", "a.json", "a.cha", "a.TextGrid", "a.eaf"])
@@ -158,10 +168,10 @@ def test_documents_in_one_file_read_back_with_each_label_on_its_word(name, docum
 
 
 def test_documents_that_cannot_share_a_file_are_refused_and_their_file_names_are_safe():
-    transcripts = [with_repeats(from_text("Ana: we we\nBo: yes", "../talk"))] * 2
+    transcripts = [with_repeats(read("TOPIC: sheds\n==========\n" + SAMPLES["a.dff"], "talk.dff"))] * 2
     with pytest.raises(DisflError, match=r"cannot share one \.dff file"):
         write_bytes(transcripts, "dff")
-    assert file_name(transcripts[0], "dff") == "_._talk.dff"
+    assert file_name(replace(transcripts[0], name="../talk"), "dff") == "_._talk.dff"
 
 
 def test_downloads_start_with_the_files_own_format_and_say_what_is_lost():

@@ -60,9 +60,9 @@ def test_any_text_gives_well_formed_markup_with_every_word(model, words, lines):
 
 
 def test_a_note_is_never_edited(model):
-    assert (
-        edited_words(model.detect("we went to [laughs] the, we went to the [door slams] shop")).count("[laughs]") == 0
-    )
+    edited = edited_words(model.detect("so we went to [laughs] the, we went to the [door slams] shop"))
+    assert {"went", "to"} <= set(edited)
+    assert not {"[laughs]", "[door", "slams]"} & set(edited)
 
 
 @pytest.mark.parametrize("lines", [False, True])

@@ -25,14 +25,12 @@ from disfl_core.annotation.store.projects import (
 )
 from disfl_core.annotation.store.schema import assignments, documents, labels, originals
 from disfl_core.errors import DisflError
-from disfl_core.formats.label_origins import unreviewed_suggestions
+from disfl_core.paths import safe_name
 from disfl_core.transcript import Transcript
 from disfl_core.workspace import current_workspace
 
 MOST_UNITS = 20_000
-_LONGEST_STEM = 100
 _NUMBERED = re.compile(r"( \(\d+\))+$")
-_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
 
 
 @dataclass(frozen=True)
@@ -77,10 +75,6 @@ class StoredDocument:
             return self.is_blind(layer)
         draw = hashlib.blake2b(f"{self.id} {unit} {layer}".encode(), digest_size=4).digest()
         return int.from_bytes(draw) % 100 < self.project.blind_share
-
-
-def file_name(name: str) -> str:
-    return _UNFIT_FOR_A_FILE_NAME.sub("_", name)[:_LONGEST_STEM].strip() or "untitled"
 
 
 _ROWS = (
@@ -151,7 +145,7 @@ class Copies:
     def of(self, transcript: Transcript, suggested_by: str | None = None) -> StoredDocument | None:
         if found := self._by_fingerprint.get(fingerprint(transcript, suggested_by)):
             return found
-        for namesake in self._by_name.get(_NUMBERED.sub("", file_name(transcript.name)), ()):
+        for namesake in self._by_name.get(_NUMBERED.sub("", safe_name(transcript.name)), ()):
             same_labels = namesake.suggested_by == _suggester(transcript, suggested_by)
             if same_labels and read_original(self._database, namesake.id).is_earlier_reading_of(transcript):
                 return namesake
@@ -159,11 +153,7 @@ class Copies:
 
 
 def _suggester(transcript: Transcript, model: str | None) -> str | None:
-    return model or (
-        "a model"
-        if unreviewed_suggestions(transcript) or any(unit.origin == "suggested" for unit in transcript.units)
-        else None
-    )
+    return model or ("a model" if any(unit.origin == "suggested" for unit in transcript.units) else None)
 
 
 def find_document(
@@ -200,7 +190,7 @@ def add_documents(
         if copy := copies.of(transcript, suggested_by):
             known[mark] = copy.id
         elif mark not in known:
-            name = unused_name(file_name(transcript.name), taken)
+            name = unused_name(safe_name(transcript.name), taken)
             taken.add(name.lower())
             row = {
                 "project": project,

@@ -1,17 +1,19 @@
 """A document as a file, and a project as a zip. The app and the command line both get their bytes here."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, replace
 
-from disfl_core.annotation.layers import SHARED, in_order, units_of
+from disfl_core.annotation.layers import SHARED, in_order
 from disfl_core.annotation.store.database import Database
-from disfl_core.annotation.store.documents import StoredDocument, file_name, list_documents
+from disfl_core.annotation.store.documents import StoredDocument, list_documents
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.projects import Project
 from disfl_core.errors import DisflError
 from disfl_core.formats import outputs, write_bytes
 from disfl_core.formats.archives import zipped
-from disfl_core.formats.label_origins import Origins, with_origins
+from disfl_core.paths import safe_name
+from disfl_core.transcript import Origin
 
 MANIFEST = "label-origins.json"
 
@@ -20,7 +22,7 @@ MANIFEST = "label-origins.json"
 class Export:
     name: str
     data: bytes
-    origins: Origins
+    origins: Counter[Origin]
 
 
 def export_document(
@@ -42,16 +44,20 @@ def export_document(
         entries = [entry for entry in entries if entry.confirmed]
     if not entries:
         return None
-    confirmed = sum(entry.confirmed for entry in entries)
-    rest = len(entries) - confirmed
-    origins = Origins(rest, 0, confirmed) if unreviewed_is_gold else Origins(0, rest, confirmed)
-    transcript = labels.original.transcript.with_units(units_of(entries))
+    rest: Origin = "imported" if unreviewed_is_gold else "suggested"
+    units = [replace(entry.unit, origin="confirmed" if entry.confirmed else rest) for entry in entries]
+    origins = Counter(unit.origin for unit in units)
+    transcript = labels.original.transcript.with_units(units)
+    # An imported .dff or .utt comes back with nothing but its edits.
+    if unreviewed_is_gold and layer == SHARED and document.format in ("dff", "utt"):
+        transcript = transcript.with_origin("imported")
     format_name = format_name or outputs.own_format(transcript) or "dff"
     data = write_bytes([transcript], format_name)
-    # An imported .dff or .utt comes back with nothing but its edits.
-    if format_name == "dff" and (document.suggested_by or document.format not in ("dff", "utt")):
-        data = with_origins(data, origins)
     return Export(outputs.file_name(replace(transcript, name=document.name), format_name), data, origins)
+
+
+def _tally(origins: Counter[Origin]) -> dict[Origin, int]:
+    return {origin: origins[origin] for origin in ("imported", "suggested", "confirmed")}
 
 
 def export_project(
@@ -62,8 +68,8 @@ def export_project(
     files = {export.name: export for export in exports if export}
     if not files:
         raise DisflError(f"the project {project.name} has nothing to export{f' by {layer}' if layer else ''}")
-    total = sum((export.origins for export in files.values()), Origins())
-    tally = {"units": asdict(total), "files": {name: asdict(export.origins) for name, export in files.items()}}
+    total = sum((export.origins for export in files.values()), Counter[Origin]())
+    tally = {"units": _tally(total), "files": {name: _tally(export.origins) for name, export in files.items()}}
     manifest = json.dumps(tally, indent=1, ensure_ascii=False).encode()
     members = [*((name, export.data) for name, export in files.items()), (MANIFEST, manifest)]
-    return Export(f"{file_name(project.name)}.zip", zipped(members), total)
+    return Export(f"{safe_name(project.name)}.zip", zipped(members), total)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import PurePath
 
@@ -17,6 +18,7 @@ from disfl_core.formats.treebank.marked_file import encode
 from disfl_core.transcript import Source, Transcript, Turn
 
 _TOKEN = re.compile(rf"(?P<space>\s*+)(?P<token>(?:{TAG.pattern}|\S)++)", TAG.flags)
+_LANGUAGE = re.compile(r"^Language: *([\w-]+)", re.MULTILINE)
 _OPENING_TAGS = re.compile(rf"(?:{TAG.pattern})*", TAG.flags)
 
 
@@ -32,12 +34,13 @@ def _turns(cues: Sequence[Cue]) -> Iterator[tuple[Turn, bool]]:
                 groups[-1][1].extend(words)
             elif words:
                 groups.append((phrase.speaker, words, changes))
-        yield from ((Turn(speaker, tuple(words), cue.start, cue.end), changes) for speaker, words, changes in groups)
+        for speaker, words, changes in groups:
+            yield Turn(speaker, tuple(words), cue.start, cue.end, line=cue.timing_line + 1), changes
 
 
-def read_captions(data: bytes, file: str, name: str) -> list[Transcript]:
+def read(data: bytes, file: str, format_name: str) -> list[Transcript]:
     lines, encoding = decode_lines(data, file)
-    cues = find_cues(lines, name == "vtt")
+    cues = find_cues(lines, format_name == "vtt")
     if not cues:
         raise DisflError(f"{file}: there are no cues in it (a line such as 00:00:01.000 --> 00:00:02.500 starts one)")
     found = list(_turns(cues))
@@ -46,7 +49,9 @@ def read_captions(data: bytes, file: str, name: str) -> list[Transcript]:
     def runs_on(earlier: int, later: int) -> bool:
         return not found[later][1] and speech_runs_on(turns[earlier], turns[later])
 
-    return [in_passages(PurePath(file).stem, turns, Source(name, data, encoding), runs_on)]
+    transcript = in_passages(PurePath(file).stem, turns, Source(format_name, data, encoding), runs_on)
+    language = _LANGUAGE.search("\n".join(lines[: cues[0].first_line]))
+    return [replace(transcript, language=language[1].lower() if language else None)]
 
 
 def _rewritten(text: str, clean: Iterator[str], is_vtt: bool) -> str:
@@ -96,16 +101,16 @@ def _cleaned(transcript: Transcript, source: Source, drop_markers: bool) -> byte
     return encode(BOM * old.startswith(BOM) + text, source)
 
 
-def write_captions(transcript: Transcript, name: str, drop_markers: bool) -> bytes:
-    if transcript.source and transcript.source.format == name:
+def write(transcript: Transcript, format_name: str, drop_markers: bool = False) -> bytes:
+    if transcript.source and transcript.source.format == format_name:
         return _cleaned(transcript, transcript.source, drop_markers)
     has_speakers = len({turn.speaker for turn in transcript.turns}) > 1
     spoken = [pair for pair in zip(transcript.turns, clean_turns(transcript, drop_markers), strict=True) if pair[1]]
-    blocks = ["WEBVTT\n"] if name == "vtt" else []
+    blocks = ["WEBVTT\n"] if format_name == "vtt" else []
     for number, (turn, text) in enumerate(spoken, 1):
         timing = f"{clock(turn.start or 0)} --> {clock(turn.end or 0)}"
         speaker = " ".join(turn.speaker.split())
-        if name == "vtt":
+        if format_name == "vtt":
             voice = f"<v {html.escape(speaker, quote=False)}>" * has_speakers
             blocks.append(f"{timing}\n{voice}{html.escape(text, quote=False)}\n")
         else:

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from disfl_core.errors import DisflError, Problem
 from disfl_core.formats.by_place import words_by_place
+from disfl_core.formats.chat.headers import with_headers
 from disfl_core.formats.chat.parser import Utterance, utterances
-from disfl_core.formats.decoding import LINE_END, decode
+from disfl_core.formats.decoding import LINE_END, decode, newline_of
+from disfl_core.formats.label_origins import as_stated, with_statement
 from disfl_core.formats.treebank.marked_file import encode
 from disfl_core.transcript import Filler, Repair, Source, Transcript, Turn, Unit, join_units
 from disfl_core.transcript.brackets import bracketed
@@ -62,15 +64,16 @@ def read(data: bytes, file: str) -> list[Transcript]:
     turns, problems = [], []
     units: list[Unit] = []
     interrupted: dict[str, int] = {}
-    line_starts: list[int] = []
+    line_starts = [0, *(end.end() for end in LINE_END.finditer(text))]
     place = 0
     for utterance in utterances(text, file):
         unit = _unit(utterance, place)
+        line = bisect_right(line_starts, utterance.offset)
         if utterance.fault:
-            line_starts = line_starts or [0, *(end.end() for end in LINE_END.finditer(text))]
-            problems.append(Problem(file, bisect_right(line_starts, utterance.offset), utterance.fault))
+            problems.append(Problem(file, line, utterance.fault))
             unit = replace(unit, problems=(problems[-1],))
-        turns.append(Turn(utterance.speaker, unit.words, *utterance.times[:1], *utterance.times[-1:]))
+        start, end = (utterance.times[0], utterance.times[-1]) if utterance.times else (None, None)
+        turns.append(Turn(utterance.speaker, unit.words, start, end, line=line))
         place += len(unit.words)
         if not unit.words:
             continue
@@ -85,7 +88,8 @@ def read(data: bytes, file: str) -> list[Transcript]:
     if not turns:
         raise DisflError(f"{file}: there is no utterance in it (a line such as '*CHI:<tab>more juice .')")
     source = Source("chat", data, encoding)
-    return [Transcript(PurePath(file).stem, tuple(turns), tuple(units), source=source, problems=tuple(problems))]
+    transcript = Transcript(PurePath(file).stem, tuple(turns), tuple(units), source=source, problems=tuple(problems))
+    return [as_stated(with_headers(transcript, text), text)]
 
 
 class _Label(NamedTuple):
@@ -183,13 +187,18 @@ def _new_text(transcript: Transcript) -> str:
     return "\n".join([*lines, "@End", ""])
 
 
+def _stating_origins(text: str, transcript: Transcript) -> str:
+    first = re.search(r"(?<![^\r\n\ufeff])\*", text)
+    return with_statement(text, transcript, first.start() if first else 0, "@Comment:\t", newline_of(text))
+
+
 def write(transcript: Transcript) -> bytes:
     source = transcript.source
     if source is None or source.format != "chat":
-        return _new_text(transcript).encode()
+        return _stating_origins(_new_text(transcript), transcript).encode()
     text = source.data.decode(source.encoding)
     pieces, position = [], 0
     for start, end, replacement in sorted(_edits(transcript, text), key=lambda edit: edit[:2]):
         pieces += [text[position:start], replacement]
         position = max(position, end)
-    return encode("".join(pieces) + text[position:], source)
+    return encode(_stating_origins("".join(pieces) + text[position:], transcript), source)

@@ -104,7 +104,7 @@ def _speech(lines: Sequence[str], heads: list[_Head], every_line: bool) -> Itera
             stop = mark.start() if mark else len(line)
             time = seconds(mark[mark.lastindex or 0]) if mark else None
             if words := tuple(line[position:stop].split()):
-                turn = Turn(speaker, words, start, time if end is None else end)
+                turn = Turn(speaker, words, start, time if end is None else end, line=number + 1)
                 yield Speech(number, position, stop, turn, is_labelled, start is not None)
                 is_labelled, start, end = False, None, None
             if mark:

@@ -88,10 +88,11 @@ def _changes(words: list[tuple[Span, str, str]]) -> Iterator[Change]:
             yield Change(start, words[index + 1][0][0], "")
         elif not new:
             yield Change(words[index - 1][0][1] if index else start, end, "")
-        elif old != new and (old.startswith(new) or new.startswith(old)):
-            yield Change(start + min(len(old), len(new)), end, new[len(old) :])
         elif old != new:
-            yield Change(start, end, new)
+            # Of "w-w-want" only the stutter goes, but a word is never changed by its single letters.
+            head = min(len(old), len(new)) if old.startswith(new) or new.startswith(old) else 0
+            tail = len(new) if not head and old.endswith(new) else 0
+            yield Change(start + head, end - tail, new[head : len(new) - tail])
 
 
 def _new_document(transcript: Transcript) -> tuple[Document, list[tuple[_Line, Span]]]:
@@ -104,7 +105,7 @@ def _new_document(transcript: Transcript) -> tuple[Document, list[tuple[_Line, S
     for turn in (turn for turn in transcript.turns if turn.words):
         stamp = "" if turn.start is None else f"[{clock(turn.start)[:-4]}] "
         head = xml_text(stamp + f"{' '.join(turn.speaker.split())}: " * has_speakers)
-        words = xml_text(" ".join(turn.words))
+        words = xml_text(turn.text)
         paragraph = last.insert_paragraph_before()
         if head:
             paragraph.add_run(head).bold = True

@@ -4,13 +4,12 @@ from pathlib import PurePath
 
 from disfl_core.formats.decoding import BOM, decode
 from disfl_core.formats.limits import check_words
-from disfl_core.formats.prose.chinese import divided
 from disfl_core.formats.prose.dialogue import dialogue
 from disfl_core.transcript import Source, Transcript
 
 
 def text_lines(text: str) -> list[str]:
-    return [divided(line) for line in text.removeprefix(BOM).splitlines()]
+    return text.removeprefix(BOM).splitlines()
 
 
 def from_text(text: str, name: str = "text", lines: bool = False) -> Transcript:

@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby, islice
 from pathlib import PurePath
 from typing import Any
@@ -12,7 +13,7 @@ from disfl_core.formats.by_place import clean_by_place
 from disfl_core.formats.clock import seconds
 from disfl_core.formats.decoding import BOM, decode
 from disfl_core.formats.passages import ends_sentence, in_passages, speech_runs_on
-from disfl_core.transcript import Source, Transcript, Turn
+from disfl_core.transcript import Source, Times, Transcript, Turn
 from disfl_core.transcript.words import split_punctuation
 
 Entry = dict[str, Any]
@@ -36,6 +37,10 @@ def _times(entry: Entry) -> tuple[float | None, float | None]:
         return entry["offsets"]["from"] / 1000, entry["offsets"]["to"] / 1000
     start, end = entry.get("timestamp") or (entry.get("start"), entry.get("end"))
     return seconds(start), seconds(end)
+
+
+def _both(times: tuple[float | None, float | None]) -> Times | None:
+    return None if times[0] is None or times[1] is None else (times[0], times[1])
 
 
 def _words(segment: Entry) -> list[str]:
@@ -86,6 +91,7 @@ def _segment_turns(segment: Entry) -> Iterator[Turn]:
             tuple(words[indexes[0] : indexes[-1] + 1]),
             inner[0] if inner and (indexes[0] or start is None) else start,
             inner[-1] if inner and (indexes[-1] < len(words) - 1 or end is None) else end,
+            tuple(_both(_times(placed[index])) if index in placed else None for index in indexes) if entries else (),
         )
 
 
@@ -100,7 +106,8 @@ def _sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
             if changes or ends_sentence(last.words[-1]) or pause > _PAUSE_BETWEEN_TURNS:
                 times = [time for one in group for time in (one.start, one.end) if time is not None]
                 words = tuple(word for one in group for word in one.words)
-                yield Turn(group[0].speaker, words, min(times, default=None), max(times, default=None))
+                own = tuple(_both((one.start, one.end)) for one in group)
+                yield Turn(group[0].speaker, words, min(times, default=None), max(times, default=None), own)
                 group = []
         group += [turn] if turn else []
 
@@ -108,7 +115,8 @@ def _sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
 def read(data: bytes, file: str) -> list[Transcript]:
     text, encoding = decode(data, file)
     try:
-        turns = [turn for segment in _segments(json.loads(text.removeprefix(BOM))) for turn in _segment_turns(segment)]
+        result = json.loads(text.removeprefix(BOM))
+        turns = [turn for segment in _segments(result) for turn in _segment_turns(segment)]
         "".join(turn.speaker + "".join(turn.words) for turn in turns).encode()  # refuses half a surrogate pair
     except json.JSONDecodeError as error:
         hint = "; for JSON Lines, name the file .jsonl" if error.msg == "Extra data" else ""
@@ -125,7 +133,9 @@ def read(data: bytes, file: str) -> list[Transcript]:
             return later == earlier + 1 and not ends_sentence(turns[earlier].words[-1])
         return speech_runs_on(turns[earlier], turns[later])
 
-    return [in_passages(PurePath(file).stem, turns, Source("whisper", data, encoding), runs_on)]
+    transcript = in_passages(PurePath(file).stem, turns, Source("whisper", data, encoding), runs_on)
+    language = result.get("language") if isinstance(result, dict) else None
+    return [replace(transcript, language=language.lower() if isinstance(language, str) else None)]
 
 
 def _set_text(entry: Entry, new: str) -> None:
@@ -162,7 +172,7 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
                 segment.pop(stale, None)
         if any(new) or not words:
             kept.append(segment)
-    all_words = [word for turn in transcript.turns for word in turn.words]
+    all_words = [word for turn in transcript.turns for word in turn.text.split()]
     if isinstance(result, dict) and not any(segment is result for segment in segments):
         for entries in (result.get(key) for key in _WORD_LISTS):
             if isinstance(entries, list) and entries is not segments and all(isinstance(e, dict) for e in entries):

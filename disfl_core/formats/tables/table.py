@@ -11,6 +11,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.by_place import by_turn, markup_by_place, words_by_place
 from disfl_core.formats.clock import seconds
+from disfl_core.formats.label_origins import statement, with_origins
 from disfl_core.formats.passages import in_passages, speech_runs_on
 from disfl_core.formats.tables.columns import Columns, Row, cell, find_columns
 from disfl_core.formats.tables.delimited import Delimited, guarded, read_delimited, unguarded
@@ -21,9 +22,9 @@ from disfl_core.transcript import Source, Transcript, Turn
 Value = str | int | float | None
 Cells = dict[tuple[int, int], Value]
 
-TABLE_FORMATS = ("csv", "tsv", "xlsx")
-MARKUP = "disfl_markup"
-ADDED = ("disfl_clean", MARKUP, "disfl_repairs", "disfl_types")
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
+MARKUP, ORIGIN = "disfl_markup", "disfl_origin"
+ADDED = ("disfl_clean", MARKUP, "disfl_repairs", "disfl_types", ORIGIN)
 NEW_HEADER = ("document", "speaker", "start", "end", "text", *ADDED)
 _WHISPER_HEADER = ["start", "end", "text"]
 
@@ -62,8 +63,8 @@ def _transcript(rows: Sequence[Row], name: str, file: str, source: Source) -> Tr
     for index, text in spoken:
         row = rows[index]
         speaker = unguarded(cell(row, columns.speaker)) or speaker
-        times = (_time(row, columns, column, is_whisper) for column in (columns.start, columns.end))
-        turns.append(Turn(speaker, tuple(text.split()), *times))
+        start, end = (_time(row, columns, column, is_whisper) for column in (columns.start, columns.end))
+        turns.append(Turn(speaker, tuple(text.split()), start, end, line=index + 1))
     is_word_list = columns.names[columns.text].lower() == "word"
 
     def runs_on(earlier: int, later: int) -> bool:
@@ -74,12 +75,14 @@ def _transcript(rows: Sequence[Row], name: str, file: str, source: Source) -> Tr
     if MARKUP not in columns.names:
         return transcript
     markups = [unguarded(cell(rows[index], columns.names.index(MARKUP))) for index, _ in spoken]
-    return with_markup(transcript, markups, file, f"the column {MARKUP}")
+    transcript = with_markup(transcript, markups, file, f"the column {MARKUP}")
+    origin = columns.names.index(ORIGIN) if ORIGIN in columns.names else None
+    return with_origins(transcript, [word for index, _ in spoken for word in cell(rows[index], origin).split()])
 
 
 def read_rows(rows: Sequence[Row], file: str, source: Source) -> list[Transcript]:
     """One document, unless this is a table that `new_rows` made of several."""
-    if rows and tuple(rows[0]) == NEW_HEADER:
+    if rows and tuple(rows[0]) in (NEW_HEADER, NEW_HEADER[:-1]):
         documents = [(name, [rows[0], *group]) for name, group in groupby(filter(any, rows[1:]), lambda row: row[0])]
         if len(documents) > 1:
             return [
@@ -91,9 +94,9 @@ def read_rows(rows: Sequence[Row], file: str, source: Source) -> list[Transcript
 
 def source_rows(transcript: Transcript) -> list[list[str]] | None:
     source = transcript.source
-    if source is None or source.format not in TABLE_FORMATS:
+    if source is None or not FORMATS[source.format].is_table:
         return None
-    return FORMATS[source.format].module.rows_of(source, transcript.name)
+    return FORMATS[source.format].call("rows_of", source, transcript.name)
 
 
 def changed_cells(transcript: Transcript, rows: Sequence[Row], drop_markers: bool) -> Cells:
@@ -106,23 +109,28 @@ def changed_cells(transcript: Transcript, rows: Sequence[Row], drop_markers: boo
         spoken, transcript.turns, by_turn(transcript, words_by_place(transcript)), strict=True
     ):
         overflow = range(len(columns.names), len(rows[index]))
-        if tuple(text.split()) != turn.words or any(cell(rows[index], at) for at in overflow):
+        if text != turn.text or any(cell(rows[index], at) for at in overflow):
             cells |= {(index, columns.text): text} | {(index, at): None for at in overflow}
     if not transcript.labelled:
         return cells
-    names = [*columns.names, *(name for name in ADDED if name not in columns.names)]
-    added = [names.index(name) for name in ADDED]
+    # Where every label is as imported, there is no origin to state.
+    wanted = ADDED if statement(transcript) or ORIGIN in columns.names else ADDED[:-1]
+    names = [*columns.names, *(name for name in wanted if name not in columns.names)]
+    added = [names.index(name) for name in wanted]
     if columns.header is not None:
-        cells |= {(columns.header, at): name for at, name in zip(added, ADDED, strict=True)}
+        cells |= {(columns.header, at): name for at, name in zip(added, wanted, strict=True)}
     ends = list(accumulate(len(turn.words) for turn in transcript.turns))
     types: list[list[str]] = [[] for _ in transcript.turns]
+    origins: list[list[str]] = [[] for _ in transcript.turns]
     for unit in transcript.units:
+        origins[bisect_right(ends, unit.places[0])].append(unit.origin)
         for repair, kind in zip(unit.repairs, unit.repair_types, strict=True):
             types[bisect_right(ends, unit.places[repair.start])].append(kind)
     markups = by_turn(transcript, markup_by_place(transcript))
-    for index, clean, markup, kinds in zip(spoken, clean_turns(transcript, drop_markers), markups, types, strict=True):
-        values: tuple[Value, ...] = clean, markup, len(kinds), " ".join(kinds)
-        cells |= {(index, at): value for at, value in zip(added, values, strict=True)}
+    cleaned = clean_turns(transcript, drop_markers)
+    for index, clean, markup, kinds, made in zip(spoken, cleaned, markups, types, origins, strict=True):
+        values: tuple[Value, ...] = clean, markup, len(kinds), " ".join(kinds), " ".join(made)
+        cells |= {(index, at): value for at, value in zip(added, values, strict=False)}
     return cells
 
 
@@ -146,7 +154,7 @@ def new_rows(transcripts: Iterable[Transcript], drop_markers: bool) -> list[list
             labels: list[Value] = [None] * len(ADDED)
             if transcript.labelled:
                 types = " ".join(unit.repair_types)
-                labels = [clean_unit(unit, drop_markers), unit_markup(unit), len(unit.repairs), types]
+                labels = [clean_unit(unit, drop_markers), unit_markup(unit), len(unit.repairs), types, unit.origin]
             rows.append([transcript.name, unit.speaker, *times, unit.text, *labels])
     return rows
 
@@ -155,17 +163,26 @@ def _text(value: Value) -> str:
     return guarded(value) if isinstance(value, str) else "" if value is None else str(value)
 
 
-def read_text_table(data: bytes, file: str, name: str, delimiter: str, options: Mapping[str, str]) -> list[Transcript]:
-    table = read_delimited(data, file, delimiter)
-    return read_rows(table.rows, file, Source(name, data, table.encoding, options))
+def read(data: bytes, file: str, format_name: str, **options: str) -> list[Transcript]:
+    table = read_delimited(data, file, _DELIMITERS[format_name])
+    return read_rows(table.rows, file, Source(format_name, data, table.encoding, options))
 
 
-def write_text_table(transcript: Transcript, name: str, delimiter: str, drop_markers: bool) -> bytes:
+def rows_of(source: Source, file: str, format_name: str) -> list[list[str]]:
+    return read_delimited(source.data, file, _DELIMITERS[format_name]).rows
+
+
+def write_many(transcripts: Iterable[Transcript], format_name: str, drop_markers: bool = False) -> Iterator[bytes]:
+    yield new_text_table(new_rows(transcripts, drop_markers), _DELIMITERS[format_name])
+
+
+def write(transcript: Transcript, format_name: str, drop_markers: bool = False) -> bytes:
+    delimiter = _DELIMITERS[format_name]
     rows, source = source_rows(transcript), transcript.source
     if rows is None or source is None:
         return new_text_table(new_rows([transcript], drop_markers), delimiter)
     cells = changed_cells(transcript, rows, drop_markers)
-    if source.format != name:
+    if source.format != format_name:
         return new_text_table(with_cells(rows, cells), delimiter)
     # The user's own cells are left exactly as they are.
     changed = with_cells(rows, {at: _text(value) for at, value in cells.items()})

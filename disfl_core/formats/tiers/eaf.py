@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from itertools import count, groupby, pairwise
 
 from lxml import etree
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.by_place import markup_by_place, words_by_place
+from disfl_core.formats.label_origins import as_stated, statement
 from disfl_core.formats.safe_xml import Element, parse_xml, xml_text
 from disfl_core.formats.tiers.speech_tiers import (
     MARKUP_SUFFIX,
@@ -23,6 +25,7 @@ from disfl_core.transcript import Source, Transcript
 Times = dict[str, tuple[float, float]]
 
 _TYPE, _ASSOCIATION = "disfl-repairs", "Symbolic_Association"
+_ORIGINS = "HEADER/PROPERTY[@NAME='label-origins']"
 _BEFORE_CONSTRAINTS = ("LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
 _NUMBERED_ID = re.compile(r"a(\d{1,18})")
 
@@ -107,7 +110,14 @@ def _tiers(root: Element, file: str) -> list[Tier]:
 
 
 def read(data: bytes, file: str, tier: str = "") -> list[Transcript]:
-    return [tier_transcript(_tiers(parse_xml(data, file), file), tier, file, Source("eaf", data))]
+    root = parse_xml(data, file)
+    transcript = tier_transcript(_tiers(root, file), tier, file, Source("eaf", data))
+    spoken = {one.name for one in chosen_tiers(_tiers(root, file), tier, file)} if b"LANG_REF" in data else set()
+    languages = (one.get("LANG_REF") for one in root.iterchildren("TIER") if one.get("TIER_ID") in spoken)
+    language = next((code.lower() for code in languages if code not in (None, "und")), None)
+    links = (one.get("RELATIVE_MEDIA_URL") or one.get("MEDIA_URL") for one in root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
+    transcript = replace(transcript, language=language, media=next(filter(None, links), None))
+    return [as_stated(transcript, root.findtext(_ORIGINS) or "")]
 
 
 def tiers_of(source: Source, file: str) -> list[Tier]:
@@ -168,6 +178,12 @@ def write(transcript: Transcript) -> bytes:
         for tier, markups in by_interval(chosen, markup_by_place(transcript)):
             _write_markup_tier(root, tier, markups, ids)
         _declare_type(root)
+        if origins := statement(transcript):
+            if root.find("HEADER") is None:
+                root.insert(0, etree.Element("HEADER"))
+            if root.find(_ORIGINS) is None:
+                etree.SubElement(root.find("HEADER"), "PROPERTY", NAME="label-origins")
+            root.find(_ORIGINS).text = origins
         for counter in root.iterfind("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
             counter.text = str(next(ids) - 1)
     return b'<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(root.getroottree(), encoding="UTF-8") + b"\n"

@@ -102,13 +102,16 @@ def _stretches(chosen: Sequence[Tier]) -> list[_Stretch]:
     return sorted(stretches, key=lambda stretch: stretch.intervals[0].start)
 
 
+def _turn(tier: Tier, group: Sequence[Interval]) -> Turn:
+    timed = [(word, (one.start, one.end)) for one in group for word in one.text.split()]
+    words, times = zip(*timed, strict=True)
+    return Turn(tier.speaker, words, group[0].start, group[-1].end, times if tier.is_word_aligned else ())
+
+
 def tier_transcript(tiers: Sequence[Tier], wanted: str, file: str, source: Source) -> Transcript:
     chosen = chosen_tiers(tiers, wanted, file)
     stretches = _stretches(chosen)
-    turns = [
-        Turn(tier.speaker, tuple(" ".join(one.text for one in group).split()), group[0].start, group[-1].end)
-        for tier, group in stretches
-    ]
+    turns = [_turn(*stretch) for stretch in stretches]
 
     def runs_on(earlier: int, later: int) -> bool:
         return speech_runs_on(turns[earlier], turns[later], _LONGEST_PAUSE[stretches[later].tier.is_word_aligned])

@@ -8,6 +8,7 @@ from itertools import groupby
 from disfl_core.errors import DisflError
 from disfl_core.formats.by_place import by_place, markup_by_place, words_by_place
 from disfl_core.formats.decoding import BOM, decode, newline_of
+from disfl_core.formats.label_origins import as_stated, statement
 from disfl_core.formats.tiers.speech_tiers import (
     MARKUP_SUFFIX,
     ROLES_SUFFIX,
@@ -82,7 +83,8 @@ def read(data: bytes, file: str, tier: str = "") -> list[Transcript]:
     if data.startswith(b"ooBinaryFile"):
         raise DisflError(f"{file}: this is a binary TextGrid; in Praat, choose Save as text file")
     text, encoding = decode(data, file)
-    return [tier_transcript(list(_parse(text, file)[2].values()), tier, file, Source("textgrid", data, encoding))]
+    tiers = list(_parse(text, file)[2].values())
+    return [as_stated(tier_transcript(tiers, tier, file, Source("textgrid", data, encoding)), text)]
 
 
 def tiers_of(source: Source, file: str) -> list[Tier]:
@@ -133,6 +135,8 @@ def write(transcript: Transcript) -> bytes:
         for tier, roles in by_interval(chosen, by_place(transcript, _roles)):
             if tier.is_word_aligned:
                 added.append(_merged(raw_of[id(tier)].beside(ROLES_SUFFIX, roles)))
+        if origins := statement(transcript):
+            added.append(_RawTier("TextTier", "label-origins", span[0], span[1], [[span[0], _quoted(origins)]]))
         raw = [*(tier for tier in raw if tier.name not in {new.name for new in added}), *added]
     if "tiers?" in text[:500]:
         lines = [f"{comment}{value} " if value else comment for comment, value in _lines(span, raw)]

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.label_origins import as_stated, with_statement
 from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Source, Transcript, Unit
 from disfl_core.transcript.brackets import bracketed
@@ -37,15 +38,17 @@ def read(data: bytes, file: str) -> list[Transcript]:
         is_named = lines[start].startswith(_NEW_DOCUMENT)
         name = lines[start].removeprefix(_NEW_DOCUMENT).strip() if is_named else PurePath(file).stem
         source = Source("conll", "\n".join(lines[start:end]).encode())
-        transcripts.append(Transcript.of_units(name, _units(lines[start:end], file, start + 1), source))
+        transcript = Transcript.of_units(name, _units(lines[start:end], file, start + 1), source)
+        transcripts.append(as_stated(transcript, source.data.decode()))
     return transcripts
 
 
 def write(transcript: Transcript) -> bytes:
-    return "\n".join(
+    text = "\n".join(
         "".join(f"{word}\t{'E' if edited else 'O'}\n" for word, edited in zip(unit.words, unit.edited, strict=True))
         for unit in transcript.units
-    ).encode()
+    )
+    return with_statement(text, transcript, 0, "# ", "\n").encode()
 
 
 def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 from disfl_core.errors import DisflError, Problem
 from disfl_core.formats.decoding import decode_lines
 from disfl_core.formats.verbatim import with_filled_pauses
-from disfl_core.transcript import Ending, Filler, Repair, Source, Transcript, Turn, Unit
+from disfl_core.transcript import Ending, Filler, Origin, Repair, Source, Transcript, Turn, Unit
 from disfl_core.transcript.brackets import bracketed
 
 
@@ -24,16 +24,24 @@ def unit_record(document: str, unit: Unit) -> dict[str, Any]:
     ]
     record["fillers"] = [{"kind": kind, "span": [start, end]} for start, end, kind in unit.fillers]
     record["ending"] = unit.ending
+    if unit.unspaced:
+        record["unspaced"] = [at for at, space in enumerate(unit.spaces) if not space]
+    if unit.origin != "imported":
+        record["origin"] = unit.origin
     if unit.problems:
         record["malformed"] = unit.problems[0].message
     return record
 
 
 def _records(transcript: Transcript) -> Iterator[dict[str, Any]]:
+    word_times = transcript.word_times()
     for unit, turns in zip(transcript.units, transcript.turn_indexes(), strict=True):
         record = unit_record(transcript.name, unit)
         times = {"start": transcript.turns[turns[0]].start, "end": transcript.turns[turns[-1]].end}
         record |= {edge: time for edge, time in times.items() if time is not None}
+        if any(own := [word_times[place] for place in unit.places]):
+            record["times"] = own
+        record |= {"language": transcript.language} if transcript.language else {}
         yield record if transcript.labelled else record | {"labelled": False, "segmented": transcript.segmented}
 
 
@@ -51,6 +59,7 @@ class _Record(NamedTuple):
     turn: Turn
     labelled: bool
     segmented: bool
+    language: str | None
 
 
 def _per_word(record: dict[str, Any], key: str) -> list[Any] | None:
@@ -87,7 +96,12 @@ def _unit(record: dict[str, Any]) -> Unit:
     ending: Ending = record.get("ending") or "complete"
     if ending not in get_args(Ending):
         raise ValueError(f'"ending" must be one of {", ".join(get_args(Ending))}')
-    return replace(unit, probability=tuple(map(float, probability)) if probability else None, ending=ending)
+    origin: Origin = record.get("origin") or ("suggested" if probability else "imported")
+    if origin not in get_args(Origin):
+        raise ValueError(f'"origin" must be one of {", ".join(get_args(Origin))}')
+    unspaced = frozenset(unit.places).intersection(record.get("unspaced") or ())
+    chances = tuple(map(float, probability)) if probability else None
+    return replace(unit, probability=chances, ending=ending, origin=origin, unspaced=unspaced)
 
 
 def _record(line: str, record: dict[str, Any], file: str, number: int) -> _Record:
@@ -97,13 +111,12 @@ def _record(line: str, record: dict[str, Any], file: str, number: int) -> _Recor
     start, end = (None if record.get(edge) is None else float(record[edge]) for edge in ("start", "end"))
     has_labels = any(key in record for key in ("edited", "repairs", "probability"))
     labelled = bool(unit.repairs or unit.probability) or (has_labels and record.get("labelled") is not False)
-    return _Record(
-        line,
-        unit,
-        Turn(unit.speaker, unit.words, start, end),
-        labelled,
-        labelled or record.get("segmented") is not False,
-    )
+    times = tuple(pair and (float(pair[0]), float(pair[1])) for pair in record.get("times") or ())
+    if len(times) not in (0, len(unit.words)):
+        raise ValueError('"times" needs one value for each word')
+    turn = Turn(unit.speaker, unit.words, start, end, times, unit.unspaced - {len(unit.words) - 1}, number)
+    language = str(record.get("language") or "").lower() or None
+    return _Record(line, unit, turn, labelled, labelled or record.get("segmented") is not False, language)
 
 
 def _transcript(name: str, records: list[_Record]) -> Transcript:
@@ -111,6 +124,7 @@ def _transcript(name: str, records: list[_Record]) -> Transcript:
     return replace(
         Transcript.of_units(name, (record.unit for record in records), source),
         turns=tuple(record.turn for record in records),
+        language=records[0].language,
         labelled=any(record.labelled for record in records),
         segmented=any(record.segmented for record in records),
         problems=tuple(problem for record in records for problem in record.unit.problems),

@@ -95,7 +95,12 @@ def _units(speaker: str, layers: dict[str, Element], file: str) -> Iterator[tupl
             if flaw := unit.flaw():
                 problem = Problem(file, 0, f"speaker {speaker} at {channel.times[start][0]} s: {flaw}")
                 unit = replace(unit.annotated(), problems=(problem,))
-        yield Turn(speaker, unit.words, channel.times[start][0], channel.times[end - 1][1]), unit
+        yield (
+            Turn(
+                speaker, unit.words, channel.times[start][0], channel.times[end - 1][1], tuple(channel.times[start:end])
+            ),
+            unit,
+        )
 
 
 def read(data: bytes, file: str) -> list[Transcript]:

@@ -8,23 +8,29 @@ from pathlib import PurePath
 from string import ascii_uppercase
 
 from disfl_core.formats.decoding import decode
+from disfl_core.formats.label_origins import statement
 from disfl_core.formats.treebank import utt
 from disfl_core.formats.treebank.lexer import LABEL
-from disfl_core.formats.treebank.marked_file import LINE_START, body_start, edited_text, encode, to_transcript
+from disfl_core.formats.treebank.marked_file import LINE_START, RULE, body_start, edited_text, encode, to_transcript
 from disfl_core.formats.treebank.parser import Markup, Stretch
 from disfl_core.formats.treebank.writer import marked_words
 from disfl_core.transcript import Source, Transcript
+from disfl_core.transcript.words import divided
 
 _LABEL = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
-_SPEAKER_NAME = re.compile(rf'{LINE_START}SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")')
+_SPEAKER_NAME = re.compile(
+    rf'{LINE_START}(?:<<)?SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")'
+)
 _BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
 _SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
-_RULE = "=" * 72
+_DIVIDED = "WORDS:\tdivided at dashes and stutters"
+_OWN_HEADER = re.compile(rf"((?:(?:LABEL ORIGINS|WORDS|SPEAKER_\w+):.*\n)+)\n{RULE}\n\n".encode())
+_FIRST_TURN = re.compile(rb"\s*\w+\.1:")
 
 
 def parse(text: str, file: str, first_line: int = 1) -> Markup:
     start = body_start(text, _LABEL)
-    names: dict[str, str] = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text, 0, start)}
+    names: dict[str, str] = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text)}
     labels = list(_LABEL.finditer(text, 0 if start <= 1 else start))
     ends = [*(label.start() for label in labels), len(text)]
     stretches = [
@@ -33,7 +39,7 @@ def parse(text: str, file: str, first_line: int = 1) -> Markup:
     ]
     if text[start : ends[0]].strip():
         stretches.insert(0, Stretch(names.get("A", "A"), start, ends[0]))
-    return Markup(text, stretches, file, first_line)
+    return Markup(text, stretches, file, first_line, _DIVIDED in text)
 
 
 def _calls(text: str) -> Iterator[str]:
@@ -68,12 +74,25 @@ def write(transcript: Transcript) -> bytes:
     return _new_text(transcript).encode()
 
 
+def _without_header(call: bytes) -> bytes:
+    """Only a file's first call could have a header, so what ours says goes in comments after the call."""
+    if not (header := _OWN_HEADER.match(call)):
+        return call
+    comments = b"".join(b"<<%s>>\n" % line.replace(b">", rb"\u003e") for line in header[1].splitlines())
+    return call[header.end() :].rstrip() + b"\n" + comments
+
+
+def can_share_a_file(transcript: Transcript) -> bool:
+    is_new = transcript.source is None or transcript.source.format not in ("dff", "utt")
+    return is_new or bool(_FIRST_TURN.match(_without_header(write(transcript))))
+
+
 def write_many(transcripts: Iterable[Transcript]) -> Iterator[bytes]:
     """A call starts where the turn number returns to 1, so a call of one turn is given an empty second turn."""
     last = b""
     for call in map(write, transcripts):
         yield last and _ready_for_another(last)
-        last = call
+        last = _without_header(call)
     yield last
 
 
@@ -92,15 +111,18 @@ def _speaker_labels(speakers: list[str]) -> dict[str, str]:
 
 def _new_text(transcript: Transcript) -> str:
     turns: list[list[str]] = [[] for _ in transcript.turns]
+    merge = any(unit.unspaced for unit in transcript.units) and all(
+        len(divided(word)) == 1 for unit in transcript.units for word in unit.words
+    )
     for unit, turn_indexes in zip(transcript.units, transcript.turn_indexes(), strict=True):
-        for word, turn_index in zip(marked_words(unit), turn_indexes, strict=True):
-            turns[turn_index].append(word)
+        for word, turn_index in zip(marked_words(unit, merge), turn_indexes, strict=True):
+            turns[turn_index] += [word] if word else []
     spoken = [(turn.speaker, words) for turn, words in zip(transcript.turns, turns, strict=True) if words]
     labels = _speaker_labels(list(dict.fromkeys(speaker for speaker, _ in spoken)))
-    names = "".join(
-        f"SPEAKER_{label}:\t{json.dumps(name, ensure_ascii=False)}\n" for name, label in labels.items() if name != label
-    )
+    facts = [statement(transcript), _DIVIDED if merge else ""]
+    facts += [f"SPEAKER_{to}:\t{json.dumps(name, ensure_ascii=False)}" for name, to in labels.items() if name != to]
+    header = "".join(f"{fact}\n" for fact in facts if fact)
     body = "\n".join(
         f"{labels[speaker]}.{number}:  {' '.join(words)}\n" for number, (speaker, words) in enumerate(spoken, 1)
     )
-    return f"{names}\n{_RULE}\n\n{body}" if names else body
+    return f"{header}\n{RULE}\n\n{body}" if header else body

@@ -25,7 +25,7 @@ TOKEN = re.compile(
       | (?P<brace>\{{[ ]?[FEDCA](?![A-Za-z]))
       | (?P<ignored>
             \*\[\[[^\r\n]*?(?:\]\](?!\])|(?=[\r\n])|\Z)
-          | <<(?s:.){{0,1000}}?>>
+          | <<(?s:.){{0,1000}}?>> | <<LABEL[ ]ORIGINS:[^<>\r\n]*>>
           | <\+[^\r\n]{{0,1000}}?\+>
           | </?[A-Za-z][^<>\[\]{{}}+/\r\n]{{0,200}}>
           | \{{[A-Za-z][^{{}}\[\]\r\n]{{0,200}}\}}
@@ -60,6 +60,12 @@ def escape(word: str) -> str:
 def escape_labels(text: str) -> str:
     """A word such as ``A:`` would be read as a turn's label if it came to stand at the start of a line."""
     return _LOOKS_LIKE_A_LABEL.sub(lambda match: match[0][:-1] + "\\:", text)
+
+
+def without_joiner(token: str) -> str:
+    """A backslash at the end of a word says that no space follows it."""
+    backslashes = len(token) - len(token.rstrip("\\"))
+    return token[:-1] if backslashes % 2 and token[1:] else token
 
 
 def unescape(token: str) -> str:

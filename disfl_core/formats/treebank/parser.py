@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from disfl_core.errors import DisflError, Problem
-from disfl_core.formats.treebank.lexer import PUNCTUATION, TOKEN, unescape
+from disfl_core.formats.treebank.lexer import PUNCTUATION, TOKEN, unescape, without_joiner
 from disfl_core.transcript import (
     MAX_DEPTH,
     Ending,
@@ -22,6 +22,7 @@ from disfl_core.transcript import (
     in_opening_order,
     outermost_first,
 )
+from disfl_core.transcript.words import divided
 
 ENDING_MARKS: dict[Ending, str] = {"complete": "/", "abandoned": "-/", "open": ""}
 _ENDINGS = {mark: ending for ending, mark in ENDING_MARKS.items()}
@@ -62,9 +63,13 @@ class Track:
 
 
 class Markup:
-    """A parsed file."""
+    """A parsed file. Its words are the runs of text between spaces, unless it `divides` them."""
 
-    def __init__(self, text: str, stretches: Iterable[Stretch], file: str, first_line: int = 1) -> None:
+    def __init__(
+        self, text: str, stretches: Iterable[Stretch], file: str, first_line: int = 1, divides: bool = False
+    ) -> None:
+        self.divides = divides
+        self.unspaced: set[int] = set()
         self.text, self.file, self.first_line = text, file, first_line
         self.tracks: dict[str, Track] = defaultdict(Track)
         self.problems: list[Problem] = []
@@ -78,7 +83,13 @@ class Markup:
 
     @property
     def turns(self) -> tuple[Turn, ...]:
-        return tuple(Turn(speaker, tuple(self.tracks[speaker].words[a:b])) for speaker, a, b in self._turns)
+        return tuple(self._turn(speaker, self.tracks[speaker], a, b) for speaker, a, b in self._turns)
+
+    def _turn(self, speaker: str, track: Track, first: int, stop: int) -> Turn:
+        inner = range(first, stop - 1) if self.unspaced else ()
+        unspaced = frozenset(at - first for at in inner if track.places[at] in self.unspaced)
+        line = self._line_at(track.starts[first]) if first < stop else 0
+        return Turn(speaker, tuple(track.words[first:stop]), unspaced=unspaced, line=line)
 
     @property
     def units(self) -> tuple[Unit, ...]:
@@ -89,8 +100,11 @@ class Markup:
     def _line_starts(self) -> list[int]:
         return [match.end() for match in re.finditer(r"\r\n?|\n", self.text)]
 
+    def _line_at(self, offset: int) -> int:
+        return self.first_line + bisect_right(self._line_starts, offset)
+
     def warn(self, offset: int, message: str) -> Problem:
-        problem = Problem(self.file, self.first_line + bisect_right(self._line_starts, offset), message)
+        problem = Problem(self.file, self._line_at(offset), message)
         self.problems.append(problem)
         return problem
 
@@ -107,11 +121,7 @@ class Markup:
             token = match[kind]
             if kind == "word":
                 if token.strip(PUNCTUATION):
-                    track.words.append(unescape(token))
-                    track.places.append(self._place)
-                    track.starts.append(start)
-                    track.ends.append(position)
-                    self._place += 1
+                    self._add_words(track, token, start)
                 elif len(track.words) > turn_start and track.words[-1][-1].isalnum() and token[0] != "-":
                     track.words[-1] += token
                     track.detached[len(track.words) - 1] = start, position
@@ -123,6 +133,18 @@ class Markup:
             elif kind != "ignored":
                 track.marks.append(Mark(token.replace(" ", ""), start, position, len(track.words)))
         self._turns.append((speaker, turn_start, len(track.words)))
+
+    def _add_words(self, track: Track, token: str, start: int) -> None:
+        text, end = without_joiner(token) if token[-1] == "\\" else token, start + len(token)
+        for word in divided(text) if self.divides else (text,):
+            track.words.append(unescape(word))
+            track.places.append(self._place)
+            track.starts.append(start)
+            track.ends.append(start := start + len(word))
+            if start < end:
+                self.unspaced.add(self._place)
+            self._place += 1
+        track.ends[-1] = end
 
     def _parse(self, speaker: str, track: Track) -> None:
         builder = _UnitBuilder(self, 0)
@@ -222,5 +244,6 @@ class _UnitBuilder:
                 in_opening_order(set(self.fillers)) if self.fillers else (),
                 ending,
                 problems=tuple(self.faults),
+                unspaced=frozenset(self.markup.unspaced.intersection(track.places[self.first : gap])),
             )
             track.units.append((unit, self.marks))

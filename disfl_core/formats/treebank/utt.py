@@ -37,8 +37,7 @@ def read(data: bytes, file: str) -> list[Transcript]:
 
 def write(transcript: Transcript) -> bytes:
     source = transcript.source
-    if source is None or source.format != "utt":
-        raise DisflError(f"{transcript.name}: only a .utt file can be written as .utt, which needs its act tags")
+    assert source
     return encode(edited_text(transcript, source, parse), source)
 
 

@@ -7,9 +7,10 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from disfl_core.formats.treebank.lexer import escape
+from disfl_core.formats.treebank.lexer import escape, without_joiner
 from disfl_core.formats.treebank.parser import ENDING_MARKS, Mark, Markup, Track
 from disfl_core.transcript import Unit
+from disfl_core.transcript.words import divided
 
 
 def marks_around(unit: Unit) -> tuple[list[list[str]], list[list[str]]]:
@@ -31,14 +32,27 @@ def marks_around(unit: Unit) -> tuple[list[list[str]], list[list[str]]]:
     return before, after
 
 
-def marked_words(unit: Unit) -> list[str]:
-    """Each word, escaped, with its marks."""
+def _spelled(unit: Unit) -> list[str]:
+    """Each word, escaped, with a backslash after it where no space follows."""
+    return [escape(word) if space else escape(word) + "\\" for word, space in zip(unit.words, unit.spaces, strict=True)]
+
+
+def marked_words(unit: Unit, merge: bool = False) -> list[str]:
+    """Each word with its marks. With `merge`, the first of ``so-so`` stands for both if a reader would divide them."""
     before, after = marks_around(unit)
-    return [" ".join([*a, escape(word), *b]) for a, word, b in zip(before, unit.words, after, strict=True)]
+    words = _spelled(unit)
+    first = 0
+    for at, space in enumerate(unit.spaces if merge and unit.unspaced else ()):
+        if space or after[at] or at + 1 == len(words) or before[at + 1]:
+            pieces = [word[:-1] for word in words[first:at]] + [without_joiner(words[at])]
+            if first < at and divided("".join(pieces)) == pieces:
+                words[first : at + 1] = ["".join([*pieces[:-1], words[at]]), *[""] * (at - first)]
+            first = at + 1
+    return [" ".join(filter(None, [*a, word, *b])) for a, word, b in zip(before, words, after, strict=True)]
 
 
 def unit_markup(unit: Unit) -> str:
-    return " ".join(marked_words(unit))
+    return " ".join(filter(None, marked_words(unit, merge=True)))
 
 
 class _Edit(NamedTuple):
@@ -79,6 +93,7 @@ def _track_edits(track: Track, units: list[Unit]) -> Iterator[_Edit]:
             if kind == "A":
                 aside_gaps.update(range(slots[start] + 1, slots[end - 1] + 1))
         before, after = marks_around(unit)
+        spelled = _spelled(unit)
         for slot, group in groupby(range(len(slots)), key=slots.__getitem__):
             indexes = list(group)
             wanted[slot] += before[indexes[0]]
@@ -86,8 +101,8 @@ def _track_edits(track: Track, units: list[Unit]) -> Iterator[_Edit]:
             old_words.discard(slot)
             # An old word is escaped too: once the marks beside it are gone, "<a" could open a noise, and "B:" a turn.
             old = track.words[slot]
-            if [unit.words[index] for index in indexes] != [old] or escape(old) != old:
-                pieces = [piece for i in indexes for piece in (*before[i], escape(unit.words[i]), *after[i])]
+            if [spelled[index] for index in indexes] != [old] or unit.unspaced:
+                pieces = [piece for i in indexes for piece in (*before[i], spelled[i], *after[i])]
                 inside = pieces[len(before[indexes[0]]) : len(pieces) - len(after[indexes[-1]])]
                 yield from _word_edits(track, slot, " ".join(inside))
     for slot in old_words:

@@ -14,6 +14,7 @@ from disfl_core.annotation.team.assignment import assign
 from disfl_core.annotation.team.members import set_blind_share, set_roles
 from disfl_core.annotation.team.progress import progress
 from disfl_core.errors import DisflError
+from disfl_core.formats.label_origins import origins_in_words
 from disfl_core.transcript.words import counted
 from disfl_core.ui import workspace
 from disfl_core.ui.annotating.importing import import_form
@@ -155,7 +156,7 @@ def export_tab(project: Project, documents: Sequence[StoredDocument]) -> None:
     if wanted:
         with st.spinner("Writing the files…"):
             export = export_project(workspace.database(), project, format_name, layer, gold_only)
-        st.write(f"Units: {export.origins}.")
+        st.write(f"Units: {origins_in_words(export.origins)}.")
         st.download_button(
             f"Download {literal(export.name)}", export.data, export.name, type="primary", on_click="ignore"
         )
