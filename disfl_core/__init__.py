@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,8 +15,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 
-# ONNX Runtime reports to Microsoft and writes a device id unless this is set before it is imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Each is read when its library is imported. ONNX Runtime would report to Microsoft and write a device id. Hugging
+# Face's libraries would describe the machine, and ask a server to convert an encoder's old weights.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", DISABLE_SAFETENSORS_CONVERSION="1")
+if "onnxruntime" in sys.modules:
+    # The user's program imported it first, and this is all that can still be switched off.
+    sys.modules["onnxruntime"].disable_telemetry_events()
 
 
 def load(model: str | Path | None = None, beam: int = 1) -> Model:

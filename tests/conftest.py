@@ -12,12 +12,24 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 CORPORA = Path(os.environ.get("DISFL_CORPORA", Path(__file__).parents[2] / "shared" / "corpora"))
+NEEDS_CORPORA = "needs the corpora: set DISFL_CORPORA to their folder"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--installs", action="store_true", help="also install disfl afresh in each way that users do")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--installs"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("installs")])
+        items[:] = [item for item in items if not item.get_closest_marker("installs")]
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
+    """CI installs all else that a test needs, but the corpora may not be passed on, so a clone has none."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and NEEDS_CORPORA not in str(report.longrepr):
         report.outcome = "failed"
         report.longrepr = f"CI allows no skips: {report.longrepr}"
     return report
@@ -34,7 +46,7 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def corpora():
     if not CORPORA.is_dir():
-        pytest.skip("needs the corpora: set DISFL_CORPORA to their folder")
+        pytest.skip(NEEDS_CORPORA)
     return CORPORA
 
 

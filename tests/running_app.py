@@ -21,6 +21,17 @@ def settle(page):
     page.wait_for_selector('[data-test-script-state="notRunning"]')
 
 
+def draw_every_page(page, url):
+    """Each must come to rest without a traceback."""
+    from disfl_core.ui.shell import PAGES
+
+    for name in (name for titles in PAGES.values() for name in titles):
+        page.goto(f"{url}/{name}")
+        page.wait_for_selector(".stMain :is(h1, button, .stAlert):visible")
+        settle(page)
+        assert page.get_by_test_id("stException").all_inner_texts() == [], name
+
+
 class RunningApp:
     def __init__(self, workspace, command=(sys.executable, "-m", "disfl_core"), environment=None, cwd=None):
         self.port = free_port()

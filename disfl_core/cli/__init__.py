@@ -1,6 +1,7 @@
 """The `disfl` command. Each subcommand is a module with `add_arguments` and `run`, imported only when it is named."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from importlib import import_module
 
 from disfl_core import __version__
 from disfl_core.errors import DisflError
+from disfl_core.extras import explaining_missing_torch
 from disfl_core.workspace import Workspace
 
 COMMANDS = {
@@ -39,10 +41,18 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
+def _write_utf8() -> None:
+    """Like every file that disfl writes. A pipe on Windows would get a code page that lacks most names' letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _write_utf8()
     options = parse(list(sys.argv[1:] if argv is None else argv))
     try:
-        with Workspace.from_settings(getattr(options, "workspace", None)).in_use():
+        with Workspace.from_settings(getattr(options, "workspace", None)).in_use(), explaining_missing_torch():
             status = options.run(options) or 0
         sys.stdout.flush()
         return status

@@ -7,6 +7,7 @@ from pathlib import Path
 from disfl_core import models
 from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options
 from disfl_core.errors import DisflError
+from disfl_core.extras import require
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    require("optuna")
     from disfl_core.training.data import TrainingData, training_data
     from disfl_core.training.tuning import tune
 

@@ -11,6 +11,7 @@ import torch
 
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.signature import opening_hash
+from disfl_core.extras import require
 from disfl_core.inputs.splits import call_number
 from disfl_core.models import checkpoint_folder
 from disfl_core.models.card import CARD_FILE, Card
@@ -41,6 +42,8 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
     architecture = parent.architecture if parent else str(request.architecture)
+    if architecture == "transformer":
+        require("onnxscript")  # torch would miss it only when the first epoch is saved
     recipe_class = import_module(f"disfl_core.training.recipes.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
     usual = recipe_class.default_schedule.fitted_to(data.word_count, bool(start))

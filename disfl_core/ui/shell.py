@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
 from disfl_core.errors import DisflError
+from disfl_core.extras import explaining_missing_torch
 from disfl_core.paths import APP_ROOT
 from disfl_core.server.origins import OwnPagesOnly
 from disfl_core.server.routes import editor_routes
@@ -72,6 +73,7 @@ def main() -> None:
             # Edits that an earlier page load could not send go out from whichever page comes next.
             flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt())"
             st.container(key="outbox").html(f"<span></span><script>{flush}</script>", unsafe_allow_javascript=True)
-            page.run()
+            with explaining_missing_torch():
+                page.run()
     except DisflError as error:
         show_error(error)

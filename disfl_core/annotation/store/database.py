@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from disfl_core.annotation.store import schema
 from disfl_core.errors import DisflError
+from disfl_core.extras import require
 from disfl_core.workspace import DATABASE_VARIABLE, Workspace, current_workspace
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -144,6 +145,7 @@ def _engine(location: str | Path) -> sa.Engine:
             raise ValueError
     except (sa.exc.ArgumentError, ValueError):
         raise DisflError(f"{DATABASE_VARIABLE} must look like postgresql://user:password@host/database") from None
+    require("psycopg")
     url = url.set(
         drivername="postgresql+psycopg", query={"connect_timeout": "10", "client_encoding": "utf8", **url.query}
     )

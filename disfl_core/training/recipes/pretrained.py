@@ -7,6 +7,7 @@ import torch
 from tokenizers import Tokenizer
 
 from disfl_core.errors import DisflError
+from disfl_core.extras import require
 from disfl_core.models.transformer.network import DISTANCES, TransformerNetwork, TransformerSettings
 
 _WORD_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
@@ -38,10 +39,9 @@ _THEIR_PARTS = dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert", "el
 
 
 def pretrained_encoder(name: str) -> tuple[Any, Tokenizer]:
-    try:
-        from transformers import AutoModel, AutoTokenizer
-    except ImportError as error:
-        raise DisflError('training from a pretrained encoder needs the train extra: pip install ".[train]"') from error
+    require("transformers")
+    from transformers import AutoModel, AutoTokenizer
+
     try:
         encoder = AutoModel.from_pretrained(name)
         # Words are encoded one by one, and RoBERTa would take each for the middle of a word.

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
@@ -11,6 +10,7 @@ import streamlit as st
 
 from disfl_core import models
 from disfl_core.errors import DisflError
+from disfl_core.extras import require
 from disfl_core.jobs import own_models
 from disfl_core.jobs.background import start_run
 from disfl_core.jobs.job import Job
@@ -168,8 +168,10 @@ def new_run_form() -> None:
         try:
             plan = _plan(labels[0], cards[job.against])
             _show_plan(plan, cards[job.start] if job.start else None)
-            if not job.start and job.architecture in _DOWNLOADING and not find_spec("transformers"):
-                raise DisflError(f'a {job.architecture} from scratch needs the train extra: pip install ".[train]"')
+            if not job.start and job.architecture in _DOWNLOADING:
+                require("transformers")
+            if (cards[job.start].architecture if job.start else job.architecture) == "transformer":
+                require("onnxscript")
             if st.button("Start training", type="primary"):
                 require_trainer()
                 with st.spinner("Starting…"):
