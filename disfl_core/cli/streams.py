@@ -45,6 +45,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
     """The answers to the questions that a reader may have about a file."""
     parser.add_argument("--text-column", metavar="NAME", help="a table's column of words, by name or number")
     parser.add_argument("--speaker-column", metavar="NAME", help="a table's column of speakers, or none")
+    parser.add_argument("--reference-column", metavar="NAME", help="a table's column of fluent versions, as labels")
+    parser.add_argument("--reference", nargs="+", metavar="FILE", help="a fluent version of each file, as labels")
     parser.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
     parser.add_argument("--tier", action="append", metavar="NAME", help="a TextGrid or ELAN tier; one for each speaker")
     parser.add_argument("--reviewed", action="store_const", const="yes", help="a person has checked the suggestions")
@@ -55,6 +57,7 @@ def reading_options(options: Namespace) -> dict[str, str]:
         name: getattr(options, name, None) for entry in FORMATS.values() for name in (*entry.options, "reviewed")
     }
     answers |= {"tier": "\n".join(answers["tier"] or ()), "lines": answers["lines"] and "yes"}
+    answers["reference"] = "\n".join(getattr(options, "reference", None) or ())
     return {name: value for name, value in answers.items() if value}
 
 
@@ -66,7 +69,12 @@ def read_inputs(
     on_failure: OnFailure = stop,
 ) -> Iterator[Transcript]:
     """Each document of the files and folders named, with its warnings printed. `-` is standard input."""
-    for transcript in named_apart(_documents(paths, split, format_name, options, on_failure)):
+    documents: Iterable[Transcript] = named_apart(_documents(paths, split, format_name, options, on_failure))
+    if references := (options or {}).get("reference"):
+        from disfl_core.formats.pairs.pairing import with_references
+
+        documents = with_references(list(documents), list(_documents(references.split("\n"), None, None, None, stop)))
+    for transcript in documents:
         for problem in transcript.problems:
             warn(problem)
         yield transcript

@@ -1,5 +1,6 @@
 """The one list of formats. A format's module, and so its library, is imported only when it is used."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -98,10 +99,13 @@ FORMATS = {entry.name: entry for entry in (
     _corpus("dps", "treebank.dps", "Treebank tagged markup", (".dps",),
             passes_over="the header and part-of-speech tags"),
     _corpus("conllu", "tokens.conllu", "CoNLL-U", (".conllu",), passes_over="lemmas, tags and the dependency tree"),
+    _corpus("pairs", "pairs.files", "Pairs of disfluent and fluent text, as JSON", (),
+            options=(*_COLUMNS, "reference_column"), passes_over="the other fields"),
     _corpus("nxt", "tokens.nxt", "AMI NXT", (".nxt",),
             passes_over="act types, noises and the disfluency types that are not repairs"),
 )}
 # fmt: on
+_DISFL_QA = re.compile(rb'"disfluent"\s*:\s*"')
 _FOREIGN_SUFFIXES = (".doc", ".htm", ".html", ".numbers", ".ods", ".odt", ".pages", ".pdf", ".rtf", ".xls", ".xml")
 
 
@@ -125,13 +129,21 @@ def read_bytes(
     entry = entry or FORMATS["dff" if is_markup(data) else "text"]
     if not data:
         raise DisflError(f"{file}: the input is empty")
-    known = {name: value for name, value in (options or {}).items() if name in entry.options}
-    transcripts = [recognised(one) for one in entry.call("read", data, file, **known) if one.units]
+    transcripts = [recognised(one) for one in _read(entry, data, file, options or {}) if one.units]
     if not transcripts:
         raise DisflError(f"{file}: there are no words in it")
     for transcript in transcripts:
         check_words(transcript, file)
     return list(map(reviewed, transcripts)) if options and options.get("reviewed") else transcripts
+
+
+def _read(entry: Format, data: bytes, file: str, options: Mapping[str, str]) -> list[Transcript]:
+    has_pairs = bool(options.get("reference_column"))
+    if has_pairs and entry.is_table:
+        return FORMATS["pairs"].call("read_table", entry, data, file, options)
+    if file.lower().endswith((".json", ".jsonl")) and (has_pairs or _DISFL_QA.search(data, 0, 4000)):
+        entry = FORMATS["pairs"]
+    return entry.call("read", data, file, **{name: value for name, value in options.items() if name in entry.options})
 
 
 def writer_named(format_name: str) -> Format:

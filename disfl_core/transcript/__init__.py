@@ -111,6 +111,8 @@ class Transcript:
     """The file's own word on its main language, in lower case: ``en``, ``eng``, ``en-us`` or ``english``."""
     media: str | None = None
     """The recording that the file names, as it names it. CHAT gives no suffix."""
+    fluent: Mapping[int, str] | None = field(default=None, hash=False, repr=False)
+    """Only for pairs of texts. By its first place, the fluent version of each unit that labels cannot describe."""
 
     @classmethod
     def of_turns(cls, name: str, turns: Iterable[Turn], source: Source | None = None) -> Transcript:
@@ -145,6 +147,10 @@ class Transcript:
         """Who a speaker is across documents. ``PAR`` in two files is two people, unless the files say otherwise."""
         known = self.participants.get(speaker)
         return known.identity if known and known.identity else f"{self.name} {speaker}"
+
+    def fluent_version(self, unit: Unit) -> str | None:
+        """The text that stands in for this unit's labels, unless it has any."""
+        return self.fluent.get(unit.places[0]) if self.fluent and unit.origin != "confirmed" else None
 
     def word_times(self) -> list[Times | None]:
         """By place, each word's start and end where the file has them."""

@@ -46,7 +46,8 @@ def usable_as_gold(transcripts: Sequence[Transcript], purpose: Purpose) -> Usabl
             units = [
                 u if u.origin in trusted or u.problems else replace(u, problems=unreviewed) for u in transcript.units
             ]
-            left_out["unit", " that nobody has reviewed"] += sum(unit.problems == unreviewed for unit in units)
+            why = ("unit", " that nobody has reviewed") if transcript.fluent is None else ("pair", " without labels")
+            left_out[why] += sum(unit.problems == unreviewed for unit in units)
             transcript = replace(transcript, units=tuple(units))
         usable.append(transcript)
     if transcripts and not usable:
