@@ -19,8 +19,10 @@ from disfl_core.workspace import current_workspace
 
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
+    "passages": "transformer: files or folders of passages with only the words taken back marked",
+    "dev_passages": "transformer: more of those, to choose how sure a cut must be (default: a tenth of --passages)",
     "prose": "transformer: edited text, a sentence a line, whose repeats are meant",
-    "disfl_qa": "transformer: Disfl-QA's train.json; goes with --prose",
+    "disfl_qa": "transformer: Disfl-QA's train.json",
     "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
     "unlabelled": "transformer: more transcripts, for the teacher to label",
 }
@@ -68,7 +70,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_reading_options(parser)
     for name, meaning in _EXTRAS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="PATH", help=meaning)
+        parser.add_argument(f"--{name.replace('_', '-')}", type=Path, nargs="+" if name.endswith("passages") else 1, metavar="PATH", help=meaning)
 
 
 def _confirmed(options: Namespace) -> list[Transcript]:
@@ -119,8 +121,6 @@ def run(options: Namespace) -> None:
     from disfl_core.jobs.plan import make_plan, size_in_words
 
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
-    if ("prose" in extras) != ("disfl_qa" in extras):
-        raise DisflError("--prose and --disfl-qa go together")
     if "unlabelled" in extras and "teacher" not in extras:
         raise DisflError("--unlabelled needs a --teacher to label it")
     output = _output(options)

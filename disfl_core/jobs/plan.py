@@ -79,7 +79,7 @@ def make_plan(
     known_to_old: Collection[str] = (),
     set_test_aside: bool = True,
     left_out_calls: Collection[int] = (),
-    extras: dict[str, Path] | None = None,
+    extras: dict[str, list[Path]] | None = None,
     seed: int = 1,
 ) -> Plan:
     """Where the split is standard or the user's own, nothing more is taken from the training data.

@@ -28,7 +28,10 @@ IGNORED = -100  # the target that torch's losses skip
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     """Only where the hardware has bfloat16 instructions: without them it is slower than float32."""
-    fast = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    if device.type == "cuda":
+        fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        fast = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=fast)
 
 
@@ -45,6 +48,8 @@ class Schedule:
     warmup: float = 0.03
     fluent_share: float = 0.5
     """The share of the units without a repair that each epoch draws. They are most of the data and teach least."""
+    gold_share: float = 1.0
+    """The share of the gold that each of a transformer's epochs draws, which leaves more time for marked passages."""
     averaged_epochs: float = 0.0
     """What is scored and kept is a moving average of the weights over about this many epochs."""
 

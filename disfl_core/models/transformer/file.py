@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
@@ -19,6 +20,7 @@ from torch.onnx.ops import symbolic
 
 from disfl_core.models.transformer.inputs import WORD_FEATURES, TransformerInput
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer.output import EDITED
 from disfl_core.models.transformer.weights import read_weights
 
 # Processors without VNNI add pairs of byte products in 16 bits, which weights beyond 64 would overflow.
@@ -76,7 +78,7 @@ class NetworkWriter:
     def __init__(self) -> None:
         self._graph: onnx.ModelProto | None = None
 
-    def write(self, network: TransformerNetwork, path: Path) -> None:
+    def as_bytes(self, network: TransformerNetwork) -> bytes:
         small = _with_byte_weights(network)
         self._graph = self._graph or _traced(small)
         weights = small.state_dict()
@@ -85,7 +87,7 @@ class NetworkWriter:
                 initializer.CopyFrom(numpy_helper.from_array(weights.pop(initializer.name).numpy(), initializer.name))
         if weights:
             raise RuntimeError(f"the exported graph has lost the weight {min(weights)}")
-        path.write_bytes(self._graph.SerializeToString())
+        return self._graph.SerializeToString()
 
 
 def _traced(network: TransformerNetwork) -> onnx.ModelProto:
@@ -118,5 +120,15 @@ def read_network(path: Path, settings: TransformerSettings) -> TransformerNetwor
     with torch.device("meta"):
         network = TransformerNetwork(settings)
     weights = read_weights(path, network.state_dict())
+    if "taken_back_head.bias" not in weights:
+        _add_what_format_1_lacks(weights)
     network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
     return network.eval()
+
+
+def _add_what_format_1_lacks(weights: dict[str, np.ndarray]) -> None:
+    """The newer features have no effect yet, and "taken back" starts as a copy of "edited"."""
+    features = weights["word_features.weight"]
+    weights["word_features.weight"] = np.pad(features, ((0, 0), (0, WORD_FEATURES - features.shape[1])))
+    for name in [name for name in weights if "word_head" in name]:
+        weights[name.replace("word_head", "taken_back_head")] = weights[name][[EDITED]]

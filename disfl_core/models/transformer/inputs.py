@@ -8,20 +8,28 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from disfl_core.models.features.copy_features import duplicates
-from disfl_core.transcript.words import plain_form, split_punctuation, spoken_indexes
+from disfl_core.transcript.words import is_partial, plain_form, split_punctuation, spoken_indexes
 
 WINDOW, MARGIN = 96, 20
 _PIECES = 4
 _COPY_REACH = 12
 _TRAILS = (",，、", ".。", "?？", "!！", "…", "—", ";:", '"”)')
 _SHAPES = len(_TRAILS) + 5
-WORD_FEATURES = 2 * _COPY_REACH + _SHAPES + 4
-SEGMENTED = -4
-"""The feature that says that the text is exactly one unit."""
+# The features after a word's copies and its shape.
+SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOINS_NEXT, _JOINS_LAST, WORD_FEATURES = range(
+    2 * _COPY_REACH + _SHAPES, 2 * _COPY_REACH + _SHAPES + 8
+)
+JOINED = "\u2060"
+"""Ends a heard word whose hyphen has no space after it, since "so-so" is not "so- so"."""
 
 
-def heard_words(words: tuple[str, ...]) -> tuple[list[int], tuple[str, ...]]:
-    """The spoken words and their indexes. Punctuation that stands alone joins the word before it."""
+def heard_words(words: tuple[str, ...], joined: Sequence[bool] = ()) -> tuple[list[int], tuple[str, ...]]:
+    """The spoken words and their indexes. Punctuation that stands alone joins the word before it.
+
+    `joined` says for each word that no space follows it.
+    """
+    if any(joined):
+        words = tuple(word + JOINED if tight and is_partial(word) else word for word, tight in zip(words, joined, strict=True))
     indexes = spoken_indexes(words)
     if len(indexes) == len(words):
         return indexes, words
@@ -78,7 +86,8 @@ class InputEncoder:
         word_of_piece = np.full_like(pieces, -1)
         first_piece = np.zeros((len(batch), width), dtype=np.int64)
         same_word, identity = (np.zeros((len(batch), width + 2), dtype=np.int64) for _ in range(2))
-        shapes = np.zeros((len(batch), width + 2, _SHAPES + 4), dtype=bool)
+        features = np.zeros((len(batch), width + 2, WORD_FEATURES), dtype=np.float32)
+        shapes = features[:, :, 2 * _COPY_REACH : SEGMENTED]
         for row, (words, own_forms, own_pieces) in enumerate(zip(batch, forms, split, strict=True)):
             count = len(words)
             owners = [0, *(at for at, word in enumerate(own_pieces, 1) for _ in word), count + 1]
@@ -90,13 +99,19 @@ class InputEncoder:
             identity[row, 1 : count + 1] = [
                 seen.setdefault(form.partition("'")[0], len(seen) + 1) for form in own_forms
             ]
-            shapes[row, 1 : count + 1, :_SHAPES] = [_shape(word) for word in words]
+            shapes[row, 1 : count + 1] = [_shape(word) for word in words]
             for at, form in enumerate(own_forms, 1):
                 if form[-1] == "-":
-                    shapes[row, at, -1] = any(later.startswith(form[:-1]) for later in own_forms[at : at + 4])
+                    begins = any(later.startswith(form[:-1]) for later in own_forms[at : at + 4])
+                    features[row, at, _CUT_OFF_START] = begins
+                    features[row, at, _JOINS_NEXT] = features[row, at + 1, _JOINS_LAST] = words[at - 1][-1] == JOINED
+                    continue
+                for later in own_forms[at : at + 3]:
+                    if later.startswith(form) and later != form:
+                        features[row, at, _BEGINS_LATER_WORD] = 1
         # Every word is told what the whole text has, since a missing comma means something only where others are there.
-        shapes[:, :, SEGMENTED] = np.array(segmented)[:, None]
-        shapes[:, :, -3] = shapes[:, :, 0].any(1, keepdims=True)
-        shapes[:, :, -2] = shapes[:, :, len(_TRAILS) + 1].any(1, keepdims=True)
-        features = np.concatenate([duplicates(same_word, _COPY_REACH), shapes], -1).astype(np.float32)
+        features[:, :, SEGMENTED] = np.array(segmented)[:, None]
+        features[:, :, _HAS_COMMAS] = shapes[:, :, 0].any(1, keepdims=True)
+        features[:, :, _HAS_CAPITALS] = shapes[:, :, len(_TRAILS) + 1].any(1, keepdims=True)
+        features[:, :, : 2 * _COPY_REACH] = duplicates(same_word, _COPY_REACH)
         return TransformerInput(pieces, word_of_piece, features, identity, first_piece)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -37,6 +38,17 @@ class Transformer(Model):
         super().__init__(card)
         self.encoder = InputEncoder(tokenizer)
         self.run, self.workers = run, workers
+        self.cuts = "cut_threshold" in card.decision
+        """Whether it marks what was taken back, and not what the Treebank calls edited."""
+
+    @property
+    def threshold(self) -> float:
+        return self.card.decision["cut_threshold"] if self.cuts else super().threshold
+
+    def for_scoring(self) -> Transformer:
+        scored = copy(self)
+        scored.cuts = False
+        return scored
 
     def logits(self, texts: Sequence[tuple[str, ...]], segmented: bool) -> list[np.ndarray]:
         """A row for each word of each non-empty text."""
@@ -58,14 +70,17 @@ class Transformer(Model):
 
     def _label(self, passages: Sequence[Unit], segmented: bool) -> list[Unit]:
         heard = [heard_words(passage.words) for passage in passages]
-        logits = iter(self.logits([words for _, words in heard if words], segmented))
+        logits = iter(self.logits([words for _, words in heard if words], segmented and not self.cuts))
         units = []
         for passage, (indexes, _) in zip(passages, heard, strict=True):
             if not indexes:
                 units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
                 continue
             rows = next(logits)
-            probability = output.edited_probability(rows, self.card.decision, segmented)
+            if self.cuts:
+                probability = output.cut_probability(rows, self.card.decision)
+            else:
+                probability = output.edited_probability(rows, self.card.decision, segmented)
             edited = probability > self.threshold
             ends = [(len(rows), passage.ending)] if segmented else list(output.unit_ends(rows, edited))
             for (a, _), (b, ending) in pairwise([(0, passage.ending), *ends]):
@@ -78,19 +93,26 @@ class Transformer(Model):
         return units
 
 
+def runner(network: Path | bytes) -> Callable[[TransformerInput], np.ndarray]:
+    """From a batch to its logits, on ONNX Runtime."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _ERRORS_ONLY
+    # Batches run side by side instead, which keeps the cores busier than splitting each small matrix.
+    options.intra_op_num_threads = 1
+    # The fused layer norm is ten times slower than its parts.
+    session = onnxruntime.InferenceSession(
+        network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+    # Checkpoints of card format 1 read fewer features.
+    known = next(given.shape[-1] for given in session.get_inputs() if given.name == "features")
+    return lambda given: session.run(None, given._replace(features=given.features[..., :known])._asdict())[0]
+
+
 class BundledTransformer(Transformer):
     def __init__(self, folder: Path, card: Card) -> None:
         self.folder = folder
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = _ERRORS_ONLY
-        # Batches run side by side instead, which keeps the cores busier than splitting each small matrix.
-        options.intra_op_num_threads = 1
-        # The fused layer norm is ten times slower than its parts.
-        session = onnxruntime.InferenceSession(
-            folder / NETWORK_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-        )
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        super().__init__(card, tokenizer, lambda given: session.run(None, given._asdict())[0], workers=usable_cores())
+        super().__init__(card, tokenizer, runner(folder / NETWORK_FILE), workers=usable_cores())
 
     @cached_property
     def network(self) -> TransformerNetwork:

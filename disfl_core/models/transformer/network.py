@@ -1,6 +1,6 @@
 """A BERT encoder that also sees which words are copies, with heads for the whole annotation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -9,14 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from disfl_core.models.transformer.inputs import SEGMENTED, WORD_FEATURES
-from disfl_core.models.transformer.output import EDITED, ENDING, FILLER, INTERRUPTION, REACH
+from disfl_core.models.transformer.output import EDITED, ENDING, FILLER, INTERRUPTION, REACH, TAKEN_BACK
 
 DISTANCES = 16
 _POINTER_SIZE = 64
 _NEVER = -1e4
 # The log odds that count as sure, for each share of the layers that an exit would skip.
 _SURE_OF_REPAIRS, _SURE_OF_TAGS = 4.5, 1.0
-_PRACTICE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -96,10 +95,12 @@ class Heads(nn.Module):
         self.word_head = nn.Linear(settings.size, FILLER.stop)
         self.start_head = EdgePointer(settings.size, -1)
         self.end_head = EdgePointer(settings.size, 1)
+        self.taken_back_head = nn.Linear(settings.size, 1)
 
     def logits(self, states: Tensor, first_piece: Tensor) -> Tensor:
         words, lengths = self.dropout(_rows(states, first_piece)), (first_piece > 0).sum(1)
-        return torch.cat([self.word_head(words), self.start_head(words, lengths), self.end_head(words, lengths)], -1)
+        edges = self.start_head(words, lengths), self.end_head(words, lengths)
+        return torch.cat([self.word_head(words), *edges, self.taken_back_head(words)], -1)
 
 
 def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
@@ -109,7 +110,8 @@ def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: fl
         best = scores.topk(2).values
         return best[..., 0] - best[..., 1]
 
-    repairs = skipped * _SURE_OF_REPAIRS - torch.minimum(logits[..., EDITED].abs(), logits[..., INTERRUPTION].abs())
+    margin = torch.minimum(logits[..., EDITED].abs(), logits[..., INTERRUPTION].abs())
+    repairs = skipped * _SURE_OF_REPAIRS - torch.minimum(margin, logits[..., TAKEN_BACK].abs())
     endings = lead(logits[..., ENDING]) - _NEVER * ~finds_units
     tags = skipped * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
     return (torch.maximum(repairs, tags) + _NEVER * (first_piece == 0)).amax(1)
@@ -154,24 +156,28 @@ class TransformerNetwork(Heads):
         return states, attentions
 
     def stages(
-        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor, first_piece: Tensor
+        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor, first_piece: Tensor, goes_on: Callable[[Tensor], Tensor] | None = None,
     ) -> Iterator[tuple[Tensor, Tensor]]:
-        """At each exit and after the last layer: which texts of the batch have come this far, and their logits."""
+        """At each exit and after the last layer: which texts of the batch have come this far, and their logits.
+
+        In training, `goes_on` says from the first exit's logits which texts pass it, and those take no later exit.
+        """
         x, relations, padding = self._embed(pieces, word_of_piece, features, identity)
         finds_units = features[:, :1, SEGMENTED] == 0
         texts = torch.arange(pieces.shape[0], device=pieces.device)
-        practice = _PRACTICE_SHARE
+        first_exit = next(iter(self.exits), None)
         for depth, layer in enumerate(self.layers, 1):
             x, _ = layer(x, relations, padding)
             if str(depth) not in self.exits:
                 continue
             logits = cast(Heads, self.exits[str(depth)]).logits(x, first_piece)
             yield texts, logits
-            doubt = _doubt(logits, first_piece, finds_units, 1 - depth / len(self.layers))
-            if self.training:
-                # Only the first exit is taken, or the deep layers would learn from a few odd texts alone.
-                doubt = doubt.masked_fill(torch.randperm(len(doubt), device=doubt.device) < practice * len(doubt), 1)
-                practice = 1.0
+            if goes_on is None:
+                doubt = _doubt(logits, first_piece, finds_units, 1 - depth / len(self.layers))
+            elif str(depth) == first_exit:
+                doubt = goes_on(logits).float()
+            else:
+                continue
             # An ONNX graph cannot go on with no text. If all are sure, one rides along under a spare number.
             texts = torch.where(doubt > 0, texts, pieces.shape[0])
             going = ((doubt > 0) | (doubt == doubt.max())).nonzero()[:, 0]

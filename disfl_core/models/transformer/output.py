@@ -19,6 +19,8 @@ START = slice(FILLER.stop, FILLER.stop + REACH)
 """If a `+` follows this word: how many words before it the reparandum starts."""
 END = slice(START.stop, START.stop + REACH)
 """If a `+` follows this word: how many words after it the bracket closes."""
+TAKEN_BACK = END.stop
+"""Edited, or in a false start. Checkpoints of card format 1 lack this column."""
 
 _PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] in "FED"]
 _UNLIKELY_INTERRUPTION = 0.003
@@ -49,6 +51,11 @@ def edited_probability(rows: np.ndarray, decision: Mapping[str, float], segmente
     logits = (rows[:, EDITED] + _bracket_logits(rows)) / 2
     kind = "undivided_" if not segmented and "undivided_scale" in decision else ""
     return _sigmoid(decision.get(f"{kind}scale", 1.0) * logits + decision.get(f"{kind}shift", 0.0))
+
+
+def cut_probability(rows: np.ndarray, decision: Mapping[str, float]) -> np.ndarray:
+    """That each word was taken back, calibrated by Platt scaling."""
+    return _sigmoid(decision.get("cut_scale", 1.0) * rows[:, TAKEN_BACK] + decision.get("cut_shift", 0.0))
 
 
 def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:

@@ -18,4 +18,4 @@ def read_weights(path: Path, names: Iterable[str]) -> dict[str, np.ndarray]:
         rows = weight if name == "piece_embedding.weight" else np.ascontiguousarray(weight.T)
         return rows * to_array(stored[name.removesuffix("weight") + "scales"])[:, None]
 
-    return {name: floats(name) for name in names}
+    return {name: floats(name) for name in names if name in stored}

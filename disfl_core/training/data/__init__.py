@@ -18,7 +18,7 @@ _FEWEST_DOCUMENTS = 3
 class TrainingData:
     train: Sequence[Transcript]
     dev: Sequence[Transcript]
-    extras: dict[str, Path] = field(default_factory=dict)
+    extras: dict[str, list[Path]] = field(default_factory=dict)
     """Further data that a recipe asks for by name."""
 
     @property
@@ -46,7 +46,7 @@ def training_data(
     gold: Sequence[Transcript],
     dev: Sequence[Transcript] = (),
     held_out_calls: Collection[int] = (),
-    extras: dict[str, Path] | None = None,
+    extras: dict[str, list[Path]] | None = None,
     seed: int = 1,
 ) -> TrainingData:
     """Switchboard's dev and test calls are never trained on. Without any dev data, some documents become it."""

@@ -1,74 +1,79 @@
-"""The transformer's training examples: one or more units, written in one of the ways that people write them."""
+"""The transformer's training examples: stretches of labelled speech, cut and written differently in each epoch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
 from disfl_core.evaluation.protocols import passages
 from disfl_core.models.transformer.inputs import WINDOW, heard_words
+from disfl_core.training.data.made_up_repairs import stuttered
+from disfl_core.training.data.marked_passages import MarkedPassage
+from disfl_core.training.data.styles import Style
+from disfl_core.training.data.targets import ANY, Guess, ends_sentence, full_targets, guesses, partial_targets
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.transcript.words import is_partial, plain_form, split_punctuation
+from disfl_core.transcript.words import plain_form
 
-_GIVEN_UNITS = 0.5
+_GIVEN_UNITS, _GIVEN_SENTENCES = 0.5, 0.15
 _LONE_WORDS_KEPT = 0.04
+_MADE_UP_STUTTERS = 0.02
+# Corpora file these under filled pauses, but they carry meaning: "Oh no", "Mm-hmm."
+_INTERJECTIONS = frozenset("oh ooh huh mm-hmm uh-huh uh-uh huh-uh".split())
+_CLEAR_BEFORE, _CLEAR_AFTER = 4, 6
 
 
-class Passage(NamedTuple):
-    units: Sequence[Unit]
+class Example(NamedTuple):
+    words: list[str]
+    targets: dict[str, list[int]]
     segmented: bool
     """Whether the model is told that this is exactly one unit."""
-    complete_labels: bool = True
-    """False where a sentence's inner unit boundaries and its discourse markers were never marked."""
-    repair_ends: bool = True
     is_conversation: bool = False
-    """Only here is a teacher asked. Made-up labels are exact."""
-
-    @property
-    def words(self) -> list[str]:
-        return [word for unit in self.units for word in unit.words]
+    """Only here is a teacher asked."""
 
 
 def as_heard(unit: Unit) -> Unit:
+    """The words that the model reads, with interjections as markers or plain words."""
     indexes, words = heard_words(unit.words)
-    return replace(unit.keeping(indexes), words=words)
+    heard = replace(unit.keeping(indexes), words=words)
+    fillers = []
+    for filler in heard.fillers:
+        if filler.kind != "F" or plain_form(words[filler.start]) not in _INTERJECTIONS:
+            fillers.append(filler)
+        elif words[filler.start].endswith(","):
+            fillers.append(filler._replace(kind="D"))
+    return replace(heard, fillers=tuple(fillers))
 
 
-def restyled(passage: Passage, random: Random, plain_share: float) -> Passage:
-    """As a recogniser prints it, as a hurried typist writes it, or as it is."""
-    plain = random.random() < plain_share
-    lower, bare = plain or random.random() < 0.1, plain or random.random() < 0.06
-    commas_kept = random.choices([1, 0.5, 0], [70, 15, 15])[0]
-    dashes = random.choices(["", "—", "..."], [86, 9, 5])[0]
-    partial_kept = random.random() < (0.12 if plain else 0.9)
-    dropped = ("uh", "um") if random.random() < 0.06 else ()
-    shouted = random.random() < 0.01
-    units = []
-    for unit in passage.units:
-        breaks = {repair.interruption - 1 for repair in unit.repairs}
-        if unit.ending == "abandoned":
-            breaks.add(len(unit.words) - 1)
-        words = []
-        for index, word in enumerate(unit.words):
-            lead, core, trail = split_punctuation(word)
-            if trail == "," and dashes and index in breaks and random.random() < 0.7:
-                trail = dashes
-            elif trail == "," and random.random() >= commas_kept:
-                trail = ""
-            word = core if bare else lead + core + trail
-            words.append(word.upper() if shouted else word.lower() if lower else word)
-        kept = [
-            i
-            for i, word in enumerate(words)
-            if (partial_kept or not is_partial(word)) and plain_form(word) not in dropped
-        ]
-        if kept:
-            units.append(replace(unit, words=tuple(words)).keeping(kept))
-    return passage._replace(units=units)
+def example(
+    units: Sequence[Unit],
+    random: Random,
+    *,
+    segmented: bool,
+    plain_share: float,
+    guessed: Mapping[int, Guess] | None = None,
+) -> Example:
+    """The units in some style. With `guessed`, they are one stretch of a marked passage."""
+    style = Style.drawn(random, plain_share)
+    heard = [unit for unit in map(style.heard, units) if unit.words] or units
+    targets = full_targets(heard) if guessed is None else partial_targets(heard[0], guessed)
+    pieces = [style.pieces(word) for unit in heard for word in style.written(unit, random).words]
+    if any(len(own) > 1 for own in pieces):
+        targets = {name: _spread(name, values, pieces) for name, values in targets.items()}
+    words = [piece for own in pieces for piece in own][:WINDOW]
+    return Example(words, {name: values[:WINDOW] for name, values in targets.items()}, segmented, guessed is None)
+
+
+def _spread(name: str, values: list[int], pieces: list[list[str]]) -> list[int]:
+    """The targets of words that were written as several. Distances no longer hold."""
+    spread = []
+    for value, own in zip(values, pieces, strict=True):
+        inner = value if name in ("edited", "taken_back", "filler") else ANY
+        spread += [*[inner] * (len(own) - 1), ANY if name in ("start", "end") else value]
+    return spread
 
 
 class Conversations:
-    """Annotated transcripts, cut differently for each epoch."""
+    """Fully labelled transcripts."""
 
     def __init__(self, transcripts: Sequence[Transcript], fluent_share: float) -> None:
         self.fluent_share = fluent_share
@@ -80,7 +85,7 @@ class Conversations:
                 turns.setdefault(units[0].speaker, []).append(heard)
             self.speakers += turns.values()
 
-    def draw(self, random: Random) -> Iterator[Passage]:
+    def draw(self, random: Random, share: float) -> Iterator[Example]:
         for turns in self.speakers:
             at = 0
             while at < len(turns):
@@ -88,16 +93,14 @@ class Conversations:
                 taken = random.choice([1, 1, 1, 3, 5])
                 units = [unit for turn in turns[at : at + taken] for unit in turn]
                 at += taken
-                if random.random() < _GIVEN_UNITS:
-                    drawn = [Passage([unit], segmented=True, is_conversation=True) for unit in units]
-                else:
-                    if taken > 1 and random.random() < 0.7:
-                        units = [unit for unit in units if len(unit.words) > 1]
-                    drawn = [Passage(run, segmented=False, is_conversation=True) for run in _runs(units, random)]
-                for passage in drawn:
-                    share = _LONE_WORDS_KEPT if len(passage.words) == 1 else self.fluent_share
-                    if any(unit.repairs for unit in passage.units) or random.random() < share:
-                        yield restyled(passage, random, 0.72 if passage.segmented else 0.55 if taken > 1 else 0.25)
+                segmented = random.random() < _GIVEN_UNITS
+                if not segmented and taken > 1 and random.random() < 0.7:
+                    units = [unit for unit in units if len(unit.words) > 1]
+                plain_share = 0.85 if segmented else 0.55 if taken > 1 else 0.25
+                for run in [[unit] for unit in units] if segmented else _runs(units, random):
+                    kept = _LONE_WORDS_KEPT if sum(unit.word_count for unit in run) == 1 else self.fluent_share
+                    if random.random() < share * (1 if any(unit.repairs for unit in run) else kept):
+                        yield example(run, random, segmented=segmented, plain_share=plain_share)
 
 
 def _runs(units: list[Unit], random: Random) -> Iterator[list[Unit]]:
@@ -107,3 +110,38 @@ def _runs(units: list[Unit], random: Random) -> Iterator[list[Unit]]:
             run.pop()
         units = units[len(run) :]
         yield run
+
+
+def marked_examples(passage: MarkedPassage, random: Random) -> Iterator[Example]:
+    """Short stretches cost less, since each one that is easy leaves the network early."""
+    if random.random() < _MADE_UP_STUTTERS:
+        passage = passage._replace(unit=stuttered(passage.unit, random))
+    unit, guessed = passage.unit, guesses(passage)
+    start = 0
+    while start < len(unit.words):
+        end = _stretch_end(unit, start, random.choices([14, 24, 40, WINDOW], [3, 3, 2, 1])[0])
+        is_sentence = not any(ends_sentence(unit.words, at) for at in range(start, end - 1))
+        segmented = is_sentence and random.random() < _GIVEN_SENTENCES
+        stretch = unit.keeping(range(start, end))
+        # Without its capitals or its number, a word such as "ER" cannot always be told from a pause.
+        plain_share = 0.8 if segmented else 0.25 if passage.marks_pauses else 0.36
+        yield example([stretch], random, segmented=segmented, plain_share=plain_share, guessed=guessed)
+        start = end
+
+
+def _stretch_end(unit: Unit, start: int, length: int) -> int:
+    """After a sentence or at a comma if one is near, and never where it would hide what a repair needs."""
+    last = min(len(unit.words), start + WINDOW)
+    if last == len(unit.words) and last - start <= 1.5 * length:
+        return last
+
+    def cost(edge: int) -> float:
+        is_stop = ends_sentence(unit.words, edge - 1)
+        for first, interruption, end in unit.repairs:
+            if first < edge < end + 1:
+                return WINDOW * 2
+            if not is_stop and first - _CLEAR_BEFORE < edge < end + max(_CLEAR_AFTER, interruption - first + 3):
+                return WINDOW
+        return abs(edge - start - length) + (0 if is_stop else 10 if unit.words[edge - 1].endswith(",") else 16)
+
+    return min(range(start + 1, last + 1), key=cost)

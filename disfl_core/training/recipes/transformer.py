@@ -6,38 +6,40 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.system import score
-from disfl_core.evaluation.thresholds import best_threshold, calibration_error, platt_scaling
 from disfl_core.inputs.corpus import read_corpus
 from disfl_core.models.card import Card
 from disfl_core.models.tensors import padded
 from disfl_core.models.transformer.file import NetworkWriter
 from disfl_core.models.transformer.inputs import WINDOW, TransformerInput
-from disfl_core.models.transformer.model import NETWORK_FILE, TOKENIZER_FILE, BundledTransformer, Transformer
+from disfl_core.models.transformer.model import NETWORK_FILE, TOKENIZER_FILE, BundledTransformer, Transformer, runner
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
+from disfl_core.models.transformer.output import EDITED, TAKEN_BACK
+from disfl_core.models.windows import usable_cores
 from disfl_core.training.data import TrainingData
 from disfl_core.training.data.made_up_repairs import repeated
-from disfl_core.training.data.passages import Conversations, Passage, as_heard, restyled
+from disfl_core.training.data.marked_passages import passage_files, read_passages
+from disfl_core.training.data.passages import Conversations, Example, as_heard, example, marked_examples
+from disfl_core.training.data.targets import ANY
 from disfl_core.training.data.written_text import WrittenText
-from disfl_core.training.recipe import IGNORED, SMALL_CORPUS, GradientRecipe, Schedule, mixed_precision
+from disfl_core.training.recipe import SMALL_CORPUS, GradientRecipe, Schedule
 from disfl_core.training.recipes.pretrained import pretrained_network
-from disfl_core.training.recipes.transformer_loss import OUTPUT_WEIGHTS, summed_loss, targets
+from disfl_core.training.recipes.transformer_calibration import calibrate_cuts, calibrate_edited
+from disfl_core.training.recipes.transformer_loss import OUTPUT_WEIGHTS, text_losses, word_losses
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
 
 _NEW_PARTS = ("word_features", "_head")
-_LOWEST_THRESHOLD = 0.2
 _MADE_UP_REPETITIONS = 0.3
 _WIDE_ENCODER = 768
 _EXIT_WEIGHT = 0.25
+# A text passes the first exit if some word has this much loss there. Of the others, a share passes for practice.
+_HARD_LOSS, _PRACTICE_SHARE = 0.35, 0.2
 _NEW_RATE, _BIAS_RATE = 4, 40
 
 
@@ -48,21 +50,21 @@ def _teacher(checkpoint: Path) -> Transformer:
     return teacher
 
 
-def _taught(teacher: Transformer, unlabelled: Path | None, card: Card) -> list[Transcript]:
+def _taught(teacher: Transformer, unlabelled: Sequence[Path], card: Card) -> list[Transcript]:
     """The teacher finds their units too, since another corpus's may follow other rules."""
     card.data["sources"].append(f"The probabilities of a teacher, {teacher.card.settings['encoder']}")
-    if unlabelled is None:
+    if not unlabelled:
         return []
-    transcripts = read_corpus([unlabelled])
-    card.data["sources"].append(f"{counted(len(transcripts), 'document')} of {unlabelled.name}, model-labelled")
+    transcripts = read_corpus(unlabelled)
+    card.data["sources"].append(f"{counted(len(transcripts), 'document')} of {unlabelled[0].name}, model-labelled")
     return teacher.label_all(map(PROTOCOLS["raw"].given, transcripts))
 
 
-def _input(model: Transformer, batch: Sequence[Passage]) -> TransformerInput:
+def _input(model: Transformer, batch: Sequence[Example]) -> TransformerInput:
     return model.encoder([passage.words for passage in batch], [passage.segmented for passage in batch])
 
 
-class TransformerRecipe(GradientRecipe[Passage]):
+class TransformerRecipe(GradientRecipe[Example]):
     default_schedule = Schedule(epochs=7, learning_rate=2e-4, batch_words=1400, warmup=0.03, fluent_share=0.25)
     default_settings = asdict(TransformerSettings())
     description = "Fine-tuned encoder that predicts repairs, fillers and unit boundaries"
@@ -78,11 +80,11 @@ class TransformerRecipe(GradientRecipe[Passage]):
             card.settings = asdict(settings)
         self.writer = NetworkWriter()
         self.network.piece_embedding.requires_grad_(False)
-        self.model = Transformer(card, tokenizer, self._run)
+        self.model = Transformer(card, tokenizer, lambda given: self.written_network(given), usable_cores())
         self.mask_piece = next(filter(None, map(tokenizer.token_to_id, ("[MASK]", "<mask>"))), 0)
         self.masking = TransformerSettings(**card.settings).masking
-        self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
-        taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
+        self.teacher = _teacher(data.extras["teacher"][0]) if "teacher" in data.extras else None
+        taught = _taught(self.teacher, data.extras.get("unlabelled", ()), card) if self.teacher else []
         self.conversations = Conversations([*data.train, *taught], schedule.fluent_share)
         # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
         is_small = not start and data.word_count < SMALL_CORPUS
@@ -90,23 +92,15 @@ class TransformerRecipe(GradientRecipe[Passage]):
         self.slowing = 3 if is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
         self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
-        self.written = None
-        if "prose" in data.extras:
-            table = self.network.piece_embedding.weight
-            self.written = WrittenText(data.extras["prose"], data.extras["disfl_qa"], table, tokenizer)
-            card.data["sources"] += [
-                "Disfl-QA's training pairs (Gupta et al. 2021, CC BY 4.0)",
-                "Edited prose, as fluent text and with made-up corrections",
-                "Invented, model-labelled sentences with made-up corrections, meant repeats and dictated codes",
-            ]
+        self.gold_share = schedule.gold_share
+        self.written = WrittenText(data.extras.get("prose", ()), data.extras.get("disfl_qa", ()))
+        self.marked = [one for file in passage_files(data.extras.get("passages", ())) for one in read_passages(file)]
+        self.dev_marked = [
+            one for file in passage_files(data.extras.get("dev_passages", ())) for one in read_passages(file)
+        ]
 
     def _tensors(self, given: TransformerInput) -> list[Tensor]:
         return [torch.from_numpy(array).to(self.network.word_head.weight.device) for array in given]
-
-    @torch.inference_mode()
-    def _run(self, given: TransformerInput) -> np.ndarray:
-        with mixed_precision(self.network.word_head.weight.device):
-            return self.network(*self._tensors(given)).float().cpu().numpy()
 
     def parameter_groups(self, schedule: Schedule) -> Iterable[dict[str, Any]]:
         """What was not pretrained has further to go."""
@@ -122,51 +116,63 @@ class TransformerRecipe(GradientRecipe[Passage]):
                 "weight_decay": schedule.weight_decay * decays,
             }
 
-    def examples(self, random: Random) -> list[tuple[int, Passage]]:
-        drawn = [*self.conversations.draw(random), *(self.written.draw(random) if self.written else ())]
+    def examples(self, random: Random) -> list[tuple[int, Example]]:
+        drawn = list(self.conversations.draw(random, self.gold_share))
+        for passage in [*self.marked, *self.written.draw(random)]:
+            drawn += marked_examples(passage, random)
         for unit in random.sample(self.repeatable, round(_MADE_UP_REPETITIONS * len(self.repeatable))):
-            drawn.append(restyled(Passage([repeated(unit.words, random, pauses=0)], True, False), random, 0.7))
-        return [(self.model.encoder.length(passage.words), passage) for passage in drawn if passage.units]
+            made_up = example([repeated(unit, random)], random, segmented=True, plain_share=0.7)
+            drawn.append(made_up._replace(is_conversation=False))
+        return [(self.model.encoder.length(one.words), one) for one in drawn]
 
-    def loss(self, batch: list[Passage], random: Random) -> Tensor:
+    def loss(self, batch: list[Example], random: Random) -> Tensor:
         pieces, owners, *rest = self._tensors(_input(self.model, batch))
+        targets = {name: padded([one.targets[name] for one in batch], self.network, ANY) for name in OUTPUT_WEIGHTS}
+        # What each text counts for after the first exit.
+        weights = torch.ones(len(batch) + 1, device=pieces.device)
+
+        @torch.no_grad()
+        def goes_on(rows: Tensor) -> Tensor:
+            """An easy text would teach the deep layers little, so a few of them stand for all."""
+            losses = word_losses(rows, targets)
+            is_easy = torch.stack([losses[name] for name in ("taken_back", "edited", "filler")]).amax((0, 2)) < _HARD_LOSS
+            weights[:-1] = torch.where(is_easy, 1 / _PRACTICE_SHARE, 1)
+            going = ~is_easy | (torch.rand_like(weights[:-1]) < _PRACTICE_SHARE)
+            going[0] |= ~going.any()
+            return going
+
         hidden = (torch.rand_like(pieces, dtype=torch.float) < self.masking) & (owners > 0)
-        stages = list(self.network.stages(pieces.masked_fill(hidden, self.mask_piece), owners, *rest))
-        wanted = [targets(passage) for passage in batch]
-        tags = {name: padded([one[name] for one in wanted], self.network, IGNORED) for name in OUTPUT_WEIGHTS}
-        teacher_rows, is_taught = torch.zeros_like(stages[0][1], dtype=torch.float), torch.zeros_like(pieces[:, 0])
-        # The texts that leave at an exit are easy, and not worth the teacher's time.
-        if self.teacher and (taught := [at for at in stages[-1][0].tolist() if batch[at].is_conversation]):
-            rows = torch.from_numpy(self.teacher.run(_input(self.teacher, [batch[at] for at in taught])))
-            teacher_rows[taught, : rows.shape[1]], is_taught[taught] = rows.to(pieces.device), 1
-        *early, last = (
-            summed_loss(rows.float(), {name: tags[name][texts] for name in tags}, teacher_rows[texts], is_taught[texts])
-            for texts, rows in stages
-        )
-        return last + _EXIT_WEIGHT * sum(early)
+        stages = list(self.network.stages(pieces.masked_fill(hidden, self.mask_piece), owners, *rest, goes_on=goes_on))
+        teacher_rows, is_taught = self._teacher_rows(batch, stages[-1][0].tolist(), stages[0][1])
+        total = torch.zeros((), device=pieces.device)
+        for number, (texts, rows) in enumerate(stages, 1):
+            own = {name: values[texts] for name, values in targets.items()}
+            losses = text_losses(rows, own, teacher_rows[texts], is_taught[texts])
+            loss = losses.sum() if number == 1 else losses @ weights[texts]
+            total = total + (loss if number == len(stages) else _EXIT_WEIGHT * loss)
+        return total
+
+    def _teacher_rows(self, batch: list[Example], hard: list[int], like: Tensor) -> tuple[Tensor, Tensor]:
+        """The teacher's logits, and which texts have them. Those that leave at an exit are not worth its time."""
+        rows, is_taught = torch.zeros_like(like, dtype=torch.float), torch.zeros(len(batch), device=like.device)
+        if self.teacher and (taught := [at for at in hard if batch[at].is_conversation]):
+            given = torch.from_numpy(self.teacher.run(_input(self.teacher, [batch[at] for at in taught])))
+            if given.shape[-1] == TAKEN_BACK:
+                given = torch.cat([given, given[..., [EDITED]]], -1)
+            rows[taught, : given.shape[1]], is_taught[taught] = given.to(like.device), 1
+        return rows, is_taught
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
-        """Calibrate the probabilities on the dev data, and then choose the threshold."""
-        self.model.card.decision = {}
-        golds = [Gold(dev, PROTOCOLS[name]) for name in ("words", "raw", "unsegmented")]
-        systems = [score(gold, self.model.label_all(gold.given)) for gold in golds]
-        (labels, probabilities), *undivided = (system.labels_and_probabilities for system in systems)
-        scale, shift, calibrated = platt_scaling(labels, probabilities)
-        undivided_scale, undivided_shift, _ = platt_scaling(*map(np.concatenate, zip(*undivided, strict=True)))
-        _, f1 = best_threshold(labels, calibrated)
-        self.model.card.decision = {
-            "scale": round(scale, 4),
-            "shift": round(shift, 4),
-            "undivided_scale": round(undivided_scale, 4),
-            "undivided_shift": round(undivided_shift, 4),
-            # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
-            "threshold": round(max(f1 / 200, _LOWEST_THRESHOLD), 2),
-        }
-        exact = systems[0].exact_repairs.f1
-        return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
+        """Calibrate the very network that would be saved, with its 8-bit weights and its exits."""
+        self.written_network = runner(self.writer.as_bytes(self.network))
+        scores = calibrate_edited(self.model, dev)
+        if self.dev_marked:
+            scores |= {"edited_f1": scores["f1"], **calibrate_cuts(self.model, self.dev_marked)}
+            scores["f1"] = (scores["edited_f1"] + scores["cut_f1"]) / 2
+        return scores
 
     def save(self, folder: Path) -> None:
-        self.writer.write(self.network, folder / NETWORK_FILE)
+        (folder / NETWORK_FILE).write_bytes(self.writer.as_bytes(self.network))
         (folder / TOKENIZER_FILE).write_text(self.model.encoder.tokenizer.to_str(), encoding="utf-8")
 
 

@@ -1,62 +1,28 @@
-"""What each of the transformer's outputs should be, and the loss for missing it."""
+"""The loss for missing the transformer's targets."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from disfl_core.models.features.filler_tags import filler_tags
 from disfl_core.models.transformer import output
-from disfl_core.training.data.passages import Passage
-from disfl_core.training.recipe import IGNORED
-from disfl_core.transcript import join_units
-from disfl_core.transcript.words import plain_form
+from disfl_core.training.data.targets import ANY
 
-OUTPUT_WEIGHTS = {"edited": 1.0, "interruption": 0.5, "ending": 0.4, "filler": 0.25, "start": 0.5, "end": 0.4}
+OUTPUT_WEIGHTS = {
+    "taken_back": 1.0,
+    "edited": 0.7,
+    "interruption": 0.4,
+    "ending": 0.3,
+    "filler": 0.3,
+    "start": 0.4,
+    "end": 0.3,
+}
 _TEACHER_SHARE, _TEMPERATURE = 0.6, 2.0
-# Where nobody marked them, these words may or may not be markers or open a unit.
-_MAYBE_MARKERS = frozenset(
-    "and but so or then because well now oh like actually anyway okay see you i excuse me mean".split()
-)
-
-
-def targets(passage: Passage) -> dict[str, list[int]]:
-    whole = join_units(passage.units)
-    count = len(whole.words)
-    interruption, start, end = [0] * count, [IGNORED] * count, [IGNORED] * count
-    for repair in reversed(whole.repairs):
-        last = repair.interruption - 1
-        interruption[last] = 1
-        start[last] = last - repair.start if last - repair.start < output.REACH else IGNORED
-        known = passage.repair_ends and repair.end - last <= output.REACH
-        end[last] = repair.end - repair.interruption if known else IGNORED
-    ending = [
-        number
-        for unit in passage.units
-        for number in [*[0] * (len(unit.words) - 1), output.ENDINGS.index(unit.ending) or IGNORED]
-    ]
-    filler = filler_tags(whole)
-    if not passage.complete_labels:
-        in_repair = {index for repair in whole.repairs for index in range(repair.start, repair.end - 1)}
-        for index, word in enumerate(whole.words):
-            after_break = index == 0 or not whole.words[index - 1][-1].isalnum()
-            if plain_form(word) in _MAYBE_MARKERS or after_break:
-                if plain_form(word) in _MAYBE_MARKERS:
-                    filler[index] = filler[index] or IGNORED
-                if index and index - 1 not in in_repair:
-                    ending[index - 1] = ending[index - 1] or IGNORED
-    edited = list(map(int, whole.edited))
-    return {
-        "edited": edited,
-        "interruption": interruption,
-        "ending": ending,
-        "filler": filler,
-        "start": start,
-        "end": end,
-    }
+_NEVER = -1e4
 
 
 def _outputs(rows: Tensor) -> dict[str, Tensor]:
     return {
+        "taken_back": functional.pad(rows[..., output.TAKEN_BACK, None], (1, 0)),
         "edited": functional.pad(rows[..., output.EDITED, None], (1, 0)),
         "interruption": functional.pad(rows[..., output.INTERRUPTION, None], (1, 0)),
         "ending": rows[..., output.ENDING],
@@ -66,14 +32,23 @@ def _outputs(rows: Tensor) -> dict[str, Tensor]:
     }
 
 
-def summed_loss(rows: Tensor, tags: dict[str, Tensor], teacher_rows: Tensor, is_taught: Tensor) -> Tensor:
-    """Cross-entropy with the tags and, in the texts that are taught, divergence from the teacher."""
-    ours, teachers = _outputs(rows), _outputs(teacher_rows)
-    share = _TEACHER_SHARE * is_taught[:, None]
-    losses = []
-    for name, weight in OUTPUT_WEIGHTS.items():
-        gold = functional.cross_entropy(ours[name].transpose(1, 2), tags[name], reduction="none")
+def word_losses(rows: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
+    """For each output, (texts, words): minus the log of the probability of all the classes that would be right."""
+    losses = {}
+    for name, logits in _outputs(rows.float()).items():
+        is_right = (targets[name][..., None] >> torch.arange(logits.shape[-1], device=rows.device)) & 1
+        right = logits.log_softmax(-1).masked_fill(is_right == 0, _NEVER).logsumexp(-1)
+        losses[name] = -right * (targets[name] != ANY)
+    return losses
+
+
+def text_losses(rows: Tensor, targets: dict[str, Tensor], teacher_rows: Tensor, is_taught: Tensor) -> Tensor:
+    """For each text, its loss on the targets and, if it is taught, its divergence from the teacher."""
+    ours, teachers = _outputs(rows.float()), _outputs(teacher_rows)
+    total = torch.zeros(len(rows), device=rows.device)
+    for name, loss in word_losses(rows, targets).items():
         guess, taught = ((logits[name] / _TEMPERATURE).log_softmax(-1) for logits in (ours, teachers))
         divergence = functional.kl_div(guess, taught, reduction="none", log_target=True).sum(-1) * _TEMPERATURE**2
-        losses.append(weight * torch.lerp(gold, divergence * (tags[name] != IGNORED), share).sum())
-    return torch.stack(losses).sum()
+        mixed = torch.lerp(loss, divergence * (targets[name] != ANY), _TEACHER_SHARE * is_taught[:, None])
+        total = total + OUTPUT_WEIGHTS[name] * mixed.sum(1)
+    return total
