@@ -52,7 +52,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
-    cards = [Card(name, name, {"stands_in_for": name}) for name in models.ARCHITECTURES]
+    cards = [Card(name, name, {"stands_in_for": name}) for name in models.BUNDLED_MODELS]
     for card in cards:
         (checkpoints / card.name).mkdir(parents=True)
         card.write(checkpoints / card.name)

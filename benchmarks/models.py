@@ -12,7 +12,7 @@ from commands import run
 import disfl_core
 from disfl_core import models
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.models.card import Card
+from disfl_core.models.card import Card, Speed
 from disfl_core.models.windows import usable_cores
 
 BERT_BATCH, BERT_EVERY = 32, 10
@@ -58,7 +58,7 @@ def main() -> None:
         print(f"{name}: {seconds:.1f} s, {memory:.2f} GB, {speed:,.0f} words/s, {speed / bert:.1f} times BERT-base")
         if options.record:
             card = Card.read(models.checkpoint_folder(name))
-            card.speed = {"words_per_second": round(speed, -2), "machine": options.record}
+            card.speed = Speed(round(speed, -2), options.record)
             card.write(models.checkpoint_folder(name))
 
 

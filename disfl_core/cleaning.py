@@ -1,5 +1,6 @@
-"""Readable text: reparanda, interregna and filled pauses cut, and the capitals and commas around each cut mended."""
+"""Readable text: reparanda, interregna and filled pauses cut, with the capitals and punctuation at each cut mended."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -7,42 +8,57 @@ from typing import Literal, NamedTuple
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.transcript.words import can_join, joined, plain_form, split_punctuation, spoken_indexes
 
-_SENTENCE_ENDS = ".?!…。？！"
-_PAUSES = ",;:—–-"
+_STOPS = ".?!…。？！"
+_DASHES = "—–-"
+_PAUSES = ",;:" + _DASHES
 _QUOTES = {'"': '"', "“": "”", "(": ")", "«": "»"}
+_BREAK = re.compile(r"(?:[—–…]|-+|\.\.\.),?$")
 # A comma before a filled pause is usually only the pause's own. These words decide whether it also is the sentence's.
-_TAKE_A_COMMA = frozenset("yes yeah no okay ok right well however anyway actually sorry please hello hi thanks".split())
-_OPEN_A_CLAUSE = frozenset("i we you he she they it there but so which although because".split())
+_TAKE_A_COMMA = frozenset(
+    "yes yeah yep no nope okay ok right well however anyway actually sorry please hello hi hey thanks sure oh "
+    "alright again example instance course fact obviously finally lastly secondly firstly therefore moreover "
+    "unfortunately basically".split()
+)
+_OPEN_A_CLAUSE = frozenset(
+    "i we you he she they it there but so which although though whereas especially including particularly".split()
+)
 _NEED_WHAT_FOLLOWS = frozenset(
     "a an the my your our their his its and but or so that if when because then of to in on at for with from by "
-    "about is are was were be think guess said know mean".split()
+    "about is are was were be been have has had will would can could think guess said know mean as than into very "
+    "i we they he she which where what how why whether i'm it's that's there's we're they're you're not also".split()
 )
+# A capital on one of these only ever marks the start of a sentence.
+_NEVER_NAMES = (_OPEN_A_CLAUSE | _NEED_WHAT_FOLLOWS | {"this", "these", "those", "do", "does", "did", "who"}) - {
+    "i",
+    "will",
+    "a",
+}
 
 
 class _Word(NamedTuple):
+    place: int
     text: str
+    space: bool
     cut: Literal["reparandum", "filler"] | None
     is_marker: bool
     ends_unit: bool
-    place: int
-    space: bool
 
 
 def _words(unit: Unit, drop_markers: bool) -> list[_Word]:
-    edited, kinds, spaces = unit.edited, unit.filler_kinds, unit.spaces
+    edited, kinds = unit.edited, unit.filler_kinds
     dropped = ("F", "E", "D") if drop_markers else ("F",)
     spoken = set(spoken_indexes(unit.words))
     between = {index for _, interregnum, _ in unit.repair_spans for index in range(*interregnum)}
-    words = []
-    for index, (word, kind) in enumerate(zip(unit.words, kinds, strict=True)):
+    words: list[_Word] = []
+    for index, (word, kind, space) in enumerate(zip(unit.words, kinds, unit.spaces, strict=True)):
         is_filler = kind in dropped or (index in between and kind != "A")
         is_note = index not in spoken and plain_form(word)
         cut: Literal["reparandum", "filler"] | None = None
         if edited[index] or (is_filler and not is_note):
             cut = "reparandum" if edited[index] else "filler"
-        words.append(
-            _Word(word, cut, kind in ("D", "E"), index == len(unit.words) - 1, unit.places[index], spaces[index])
-        )
+        elif words and not word.strip(_PAUSES + _STOPS):
+            cut = words[-1].cut  # punctuation that is typed apart goes with its word
+        words.append(_Word(unit.places[index], word, space, cut, kind in ("D", "E"), index == len(unit.words) - 1))
     return words
 
 
@@ -91,17 +107,28 @@ def _mended(words: Sequence[_Word]) -> list[_Word]:
             continue
         after = runs[at + 1] if at + 1 < len(runs) else []
         if kept:
-            text = _before_cut(kept[-1], run, after)
-            space = kept[-1].space or run[-1].space or not can_join(text)
-            kept[-1] = kept[-1]._replace(text=text, space=space)
+            _close_gap(kept, run, after)
         if after:
-            opens_sentence = not kept or _ends_sentence(kept[-1].text)
-            after[0] = after[0]._replace(text=_after_cut(after[0].text, run, opens_sentence))
+            after[0] = after[0]._replace(text=_after_cut(after[0].text, run, kept[-1].text if kept else ""))
     return kept
 
 
+def _close_gap(kept: list[_Word], cut: Sequence[_Word], after: Sequence[_Word]) -> None:
+    """Mend the end of what is kept. A dash or comma that was typed apart is judged as if it ended its word."""
+    last = kept[-1]
+    is_apart = len(kept) > 1 and not last.text.strip(_PAUSES + "…") and bool(plain_form(kept[-2].text))
+    if not is_apart:
+        text = _before_cut([*kept[-4:]], cut, after)
+        kept[-1] = last._replace(text=text, space=last.space or cut[-1].space or not can_join(text))
+        return
+    whole = kept[-2].text + ("—" if last.text == "-" else last.text)
+    text = _before_cut([*kept[-5:-2], kept[-2]._replace(text=whole)], cut, after)
+    if text != whole:
+        kept[-2:] = [kept[-2]._replace(text=text)]
+
+
 def _ends_sentence(word: str) -> bool:
-    return any(mark in split_punctuation(word)[2] for mark in _SENTENCE_ENDS)
+    return split_punctuation(word)[2].rstrip("\"”’')]»」』").endswith(tuple(_STOPS))
 
 
 def _unpaired_quotes(cut: Sequence[_Word]) -> tuple[str, str]:
@@ -118,35 +145,75 @@ def _unpaired_quotes(cut: Sequence[_Word]) -> tuple[str, str]:
     return opened, closed
 
 
-def _before_cut(word: _Word, cut: Sequence[_Word], after: Sequence[_Word]) -> str:
+def _before_cut(before: Sequence[_Word], cut: Sequence[_Word], after: Sequence[_Word]) -> str:
+    """The last of the words before a cut, with the punctuation that it needs now."""
+    word = before[-1]
     lead, core, trail = split_punctuation(word.text)
-    bare = lead + core + trail.rstrip(_PAUSES) if core else word.text
     closed = _unpaired_quotes(cut)[1]
+    unbroken = lead + core + _BREAK.sub("", trail)
+    if after and core and unbroken != word.text and _break_is_the_cuts(word, cut):
+        return unbroken + closed
     if _ends_sentence(word.text):
         return word.text + closed
+    bare = lead + core + trail.rstrip(_PAUSES) if core else word.text
     last = next((removed for removed in cut if removed.ends_unit), cut[-1])
     if not after or (last.ends_unit and _ends_sentence(last.text)):
-        stop = "".join(mark for mark in split_punctuation(last.text)[2] if mark in _SENTENCE_ENDS)
-        return bare + stop + closed
-    if cut[0].cut == "filler" and trail == "," and not _comma_belongs(word, after):
-        return bare + closed
+        stop = "".join(mark for mark in split_punctuation(last.text)[2] if mark in _STOPS)
+        return bare + ("" if bare.endswith(stop) else stop) + closed
+    if trail.endswith(",") and not _comma_belongs(before, cut, after):
+        return word.text.removesuffix(",") + closed
+    if not trail and cut[-1].text.endswith(",") and _opens_with_a_comma(before):
+        return word.text + closed + ","
     return word.text + closed
 
 
-def _comma_belongs(word: _Word, after: Sequence[_Word]) -> bool:
-    form = plain_form(word.text)
+def _break_is_the_cuts(word: _Word, cut: Sequence[_Word]) -> bool:
+    """In "it was—um—cold" both dashes belong to the pause. One that sets off an aside stays."""
+    if plain_form(word.text) in _NEED_WHAT_FOLLOWS:
+        return True
+    return all(removed.cut == "filler" for removed in cut) and bool(_BREAK.search(cut[-1].text))
+
+
+def _opens_with_a_comma(before: Sequence[_Word]) -> bool:
+    opens_sentence = len(before) == 1 or _ends_sentence(before[-2].text)
+    return opens_sentence and plain_form(before[-1].text) in ("yes", "yeah", "okay", "well")
+
+
+def _comma_belongs(before: Sequence[_Word], cut: Sequence[_Word], after: Sequence[_Word]) -> bool:
+    word, form, following = before[-1], plain_form(before[-1].text), plain_form(after[0].text)
     if word.is_marker or word.ends_unit or form in _TAKE_A_COMMA or after[0].is_marker:
         return True
-    in_list = after[0].text.endswith(",") and [plain_form(later.text) for later in after[2:3]] in (["and"], ["or"])
-    return form not in _NEED_WHAT_FOLLOWS and (in_list or plain_form(after[0].text).partition("'")[0] in _OPEN_A_CLAUSE)
+    if cut[0].cut == "reparandum":
+        return True
+    if form in _NEED_WHAT_FOLLOWS:
+        return False
+    return following.partition("'")[0] in _OPEN_A_CLAUSE or _is_in_a_list(before, after)
 
 
-def _after_cut(word: str, cut: Sequence[_Word], opens_sentence: bool) -> str:
+def _is_in_a_list(before: Sequence[_Word], after: Sequence[_Word]) -> bool:
+    """Short items follow, up to an "and" or "or"; or the last item follows a short one."""
+    forms = [plain_form(word.text) for word in after[:9]]
+    joint = next((at for at, form in enumerate(forms) if form in ("and", "or")), None)
+    if joint is None or any(_ends_sentence(word.text) for word in after[:joint]):
+        return False
+    if joint == 0:
+        return any(word.text.endswith(",") for word in before[:-1])
+    has_item = any(word.text.endswith(",") for word in after[: min(joint, 3)])
+    return forms[0] not in _NEED_WHAT_FOLLOWS - {"the", "a", "an", "our", "my"} and (joint <= 2 or has_item)
+
+
+def _after_cut(word: str, cut: Sequence[_Word], last_kept: str) -> str:
+    """The first word after a cut, with the capital and the opening quotation mark that it needs now."""
     lead, core, trail = split_punctuation(word)
     opening = next((cut[at + 1] for at in range(len(cut) - 1) if cut[at].ends_unit), cut[0])
     first = split_punctuation(opening.text)[1]
-    if opens_sentence and first[:1].isupper() and core.islower():
-        core = core[0].upper() + core[1:]
-    elif not opens_sentence and first.islower() and core == first.capitalize():
-        core = first
+    trails_off = bool(_BREAK.search(last_kept))
+    if not last_kept or (_ends_sentence(last_kept) and not trails_off):
+        was_capital = any(split_punctuation(removed.text)[1][:1].isupper() for removed in (cut[0], opening, *cut[-1:]))
+        if (was_capital or _ends_sentence(cut[-1].text)) and core.islower() and (last_kept or first[:1].isupper()):
+            core = core[0].upper() + core[1:]
+    elif core[1:] == core[1:].lower() and not lead and not trails_off and not last_kept.endswith(":"):
+        stem = plain_form(core).partition("'")[0]
+        if stem in _NEVER_NAMES or (first.islower() and first == core.lower() and stem != "i"):
+            core = core.lower()
     return (lead or _unpaired_quotes(cut)[0]) + core + trail

@@ -1,9 +1,5 @@
 """Each model's card, terms, scores, speed and training curve. No model is loaded until its speed is measured."""
 
-import json
-from dataclasses import asdict
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -44,7 +40,7 @@ def overview(cards: dict[str, Card]) -> None:
             "Model": name,
             "Origin": "bundled" if name in models.bundled_models() else "this workspace",
             **{f"{title} F1": card.scores.get(f"{key}/words", {}).get("f1") for key, title in DATA_TITLES.items()},
-            "Words per second": round(card.speed["words_per_second"]) if card.speed else None,
+            "Words per second": round(card.speed.words_per_second) or None,
             "Size in MB": megabytes(name),
             "Description": card.description,
         }
@@ -75,8 +71,8 @@ def show_scores(card: Card) -> None:
 
 
 def show_speed(name: str, card: Card) -> None:
-    if card.speed:
-        st.markdown(f"**{card.speed['words_per_second']:,.0f} words a second** on {literal(card.speed['machine'])}")
+    if card.speed.words_per_second:
+        st.markdown(f"**{card.speed.words_per_second:,.0f} words a second** on {literal(card.speed.machine)}")
     if st.button("Measure on this machine"):
         with st.spinner("Labelling the bundled sample…"):
             measured_speeds()[card.checkpoint_hash] = words_per_second(state.load_model(name))
@@ -84,18 +80,11 @@ def show_speed(name: str, card: Card) -> None:
         st.markdown(f"**{speed:,.0f} words a second** on this machine, on the bundled sample")
 
 
-def shareable(card: Card) -> dict[str, Any]:
-    """Without the names of the training documents, which not every visitor may see."""
-    return asdict(card) | {
-        "data": {key: value for key, value in card.data.items() if key not in ("documents", "openings")}
-    }
-
-
 def show_card(name: str, card: Card) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.markdown("##### Training data")
-        st.markdown("\n".join(f"- {literal(source)}" for source in card.data.get("sources", ["Not recorded"])))
+        st.markdown("\n".join(f"- {literal(source)}" for source in card.data.sources or ["Not recorded"]))
         st.markdown("##### Terms")
         st.markdown(literal(card.terms or "The card states none. The terms of its training data apply."))
     with right:
@@ -107,7 +96,7 @@ def show_card(name: str, card: Card) -> None:
         st.markdown(f"##### Training, {in_minutes(sum(row.get('seconds', 0) for row in card.curve))} in all")
         show_curves(card.curve)
     with st.expander(f"The whole card: checkpoint {card.checkpoint_hash}, settings, command and signatures"):
-        st.code(json.dumps(shareable(card), indent=2, ensure_ascii=False), "json", wrap_lines=True, height=420)
+        st.code(card.as_json(names_documents=False), "json", wrap_lines=True, height=420)
 
 
 st.title("Models", anchor=False)
@@ -127,5 +116,5 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if chosen in cards:
     with st.container(border=True):
         st.subheader(literal(chosen), anchor=False)
-        st.caption(literal(f"{cards[chosen].description}. {cards[chosen].data.get('script', 'Latin')} script."))
+        st.caption(literal(f"{cards[chosen].description}. {cards[chosen].data.script} script."))
         show_card(chosen, cards[chosen])

@@ -62,8 +62,8 @@ def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, b
 
 
 def _training_overlap(card: Card, gold: Gold) -> list[str]:
-    trained_on = {call.number if (call := call_named(name)) else name for name in card.data.get("documents", ())}
-    openings = set(card.data.get("openings", ()))
+    trained_on = {call.number if (call := call_named(name)) else name for name in card.data.documents}
+    openings = set(card.data.openings)
     given = [document.transcript for document in gold.documents]
     seen = [one.name for one in given if identity(one) in trained_on or opening_hash(one) in openings]
     if not seen:

@@ -22,7 +22,7 @@ _WORDS_WORTH_A_BAR = 20_000
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_inputs(parser)
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.DEFAULT_MODEL}")
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.default_model()}")
     parser.add_argument("--beam", type=int, default=1, metavar="N", help="pointer: search among N readings")
     add_output(parser, _DEFAULT_FORMAT)
 

@@ -39,7 +39,13 @@ _SUFFIXES = {**TABLE_FORMATS, **CHART_FORMATS, "html": ".html", "json": ".json"}
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("gold", nargs="+", metavar="GOLD", help="annotated files or folders")
-    add("--model", action="append", default=[], metavar="NAME|DIR", help=f"repeatable; default: {models.DEFAULT_MODEL}")
+    add(
+        "--model",
+        action="append",
+        default=[],
+        metavar="NAME|DIR",
+        help=f"repeatable; default: {models.default_model()}",
+    )
     add(
         "--predictions",
         action="append",

@@ -15,7 +15,7 @@ from disfl_core.formats.treebank.writer import unit_markup
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="GOLD", help="annotated files or folders")
     add_reading_options(parser)
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.DEFAULT_MODEL}")
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.default_model()}")
     parser.add_argument(
         "--to", choices=("text", "jsonl"), default="text", help="text lists only the units with a reason for doubt"
     )

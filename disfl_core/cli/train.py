@@ -11,16 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from disfl_core import models
+from disfl_core.cli.progress import progress_bars
 from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options, warn
 from disfl_core.errors import DisflError
-from disfl_core.models.card import Card
+from disfl_core.models.architectures import ARCHITECTURES
+from disfl_core.models.card import About, Card
 from disfl_core.transcript import Transcript
 from disfl_core.workspace import current_workspace
 
+_PASSAGES = {
+    "--passages": "transformer: files or folders of passages in which only the words taken back are marked",
+    "--dev-passages": "transformer: more of those, to choose how sure a cut must be (default: a tenth of --passages)",
+}
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
-    "passages": "transformer: files or folders of passages with only the words taken back marked",
-    "dev_passages": "transformer: more of those, to choose how sure a cut must be (default: a tenth of --passages)",
     "prose": "transformer: edited text, a sentence a line, whose repeats are meant",
     "disfl_qa": "transformer: Disfl-QA's train.json",
     "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
@@ -48,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--with-imported", action="store_true", help="also on its imported labels, though never on suggestions"
     )
     kind = parser.add_mutually_exclusive_group(required=True)
-    kind.add_argument("--model", choices=models.ARCHITECTURES, help="train this kind of model from scratch")
+    kind.add_argument("--model", choices=ARCHITECTURES, help="train this kind of model from scratch")
     kind.add_argument("--start", metavar="NAME|DIR", help="go on from this checkpoint")
     place = parser.add_mutually_exclusive_group(required=True)
     place.add_argument("--name", help="keep it in the workspace, where every page and command knows it by this name")
@@ -68,9 +72,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="any other setting"
     )
+    for name, meaning in _PASSAGES.items():
+        parser.add_argument(name, type=Path, nargs="+", default=[], metavar="PATH", help=meaning)
+    parser.add_argument("--about", type=Path, metavar="TOML", help="the description, terms and sources for its card")
     add_reading_options(parser)
     for name, meaning in _EXTRAS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=Path, nargs="+" if name.endswith("passages") else 1, metavar="PATH", help=meaning)
+        parser.add_argument(f"--{name.replace('_', '-')}", type=Path, metavar="PATH", help=meaning)
 
 
 def _confirmed(options: Namespace) -> list[Transcript]:
@@ -118,20 +125,40 @@ def _command(options: Namespace) -> str:
 
 
 def run(options: Namespace) -> None:
-    from disfl_core.jobs.plan import make_plan, size_in_words
+    from disfl_core.jobs.plan import Plan, make_plan, size_in_words
+    from disfl_core.training.data import TrainingData
+    from disfl_core.training.data.marked_passages import read_all
 
     extras = {name: getattr(options, name) for name in _EXTRAS if getattr(options, name)}
     if "unlabelled" in extras and "teacher" not in extras:
         raise DisflError("--unlabelled needs a --teacher to label it")
+    passages, dev_passages = read_all(options.passages), read_all(options.dev_passages)
+    architecture = options.model or Card.read(models.checkpoint_folder(options.start)).architecture
+    if (passages or dev_passages) and architecture != "transformer":
+        raise DisflError("only a transformer can learn from marked passages")
+    about = About.read(options.about) if options.about else None
     output = _output(options)
     old = None if options.no_compare else models.checkpoint_folder(options.against or options.start)
-    known = Card.read(old).data.get("documents", ()) if old else ()
-    uses_workspace = options.workspace or options.project or options.with_imported or not options.inputs
+    known = Card.read(old).data.documents if old else ()
+    uses_workspace = options.workspace or options.project or options.with_imported or not (options.inputs or passages)
     read = partial(read_inputs, options=reading_options(options))
     # Where a file is in the workspace too, the confirmed labels come first and so win.
     gold = [*(_confirmed(options) if uses_workspace else ()), *read(options.inputs)]
     dev, test = list(read(options.dev)), list(read(options.test))
-    plan = make_plan(gold, dev, test, known, bool(old), options.hold_out, extras, options.seed)
+    if gold or not passages:
+        plan = make_plan(
+            gold,
+            dev=dev,
+            test=test,
+            known_to_old=known,
+            set_test_aside=bool(old),
+            left_out_calls=options.hold_out,
+            extras=extras,
+            seed=options.seed,
+        )
+    else:
+        plan = Plan(TrainingData([], dev, extras), test)
+    data = plan.data.with_passages(passages, dev_passages)
     for part, transcripts in {"train": plan.data.train, "dev": plan.data.dev, "test": plan.test}.items():
         if transcripts:
             print(f"{part}: {size_in_words(transcripts)}", file=sys.stderr)
@@ -141,9 +168,11 @@ def run(options: Namespace) -> None:
     if options.name:
         current_workspace().make(output.parent)
     overrides = dict(options.set) | ({} if options.epochs is None else {"epochs": options.epochs})
-    card = train(Request(options.model, output, overrides, options.seed, options.start, _command(options)), plan.data)
+    request = Request(options.model, output, overrides, options.seed, options.start, _command(options), about)
+    with progress_bars() as progress:
+        card = train(request, data, progress=progress)
     print(f"{output}: best dev F1 {max(row['f1'] for row in card.curve):.1f}", flush=True)
-    if old:
+    if old and plan.compared_on:
         from disfl_core.analysis.export.files import plain_table
         from disfl_core.jobs.comparison import compare
 

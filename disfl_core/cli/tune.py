@@ -4,16 +4,16 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from disfl_core import models
 from disfl_core.cli.streams import add_reading_options, read_inputs, reading_options
 from disfl_core.errors import DisflError
 from disfl_core.extras import require
+from disfl_core.models.architectures import ARCHITECTURES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="GOLD", help="annotated files or folders")
     add_reading_options(parser)
-    parser.add_argument("--model", choices=models.ARCHITECTURES, default="acnn", help="default: acnn")
+    parser.add_argument("--model", choices=ARCHITECTURES, default="acnn", help="default: acnn")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="the same command resumes a search here"
     )

@@ -34,4 +34,4 @@ def platt_scaling(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float,
         predicted = 1 / (1 + np.exp(-fitted @ weights))
         curvature = (fitted.T * predicted * (1 - predicted)) @ fitted + _PRIOR * np.eye(2)
         weights -= np.linalg.solve(curvature, fitted.T @ (predicted - wanted) + _PRIOR * (weights - unchanged))
-    return float(weights[0]), float(weights[1]), 1 / (1 + np.exp(-features @ weights))
+    return round(float(weights[0]), 4), round(float(weights[1]), 4), 1 / (1 + np.exp(-features @ weights))

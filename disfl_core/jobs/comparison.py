@@ -53,7 +53,7 @@ def compare(old: Path, new: Path, plan: Plan) -> Comparison:
         f"a difference of {test['difference']:+.1f} (95% interval {test['low']:+.1f} to {test['high']:+.1f})."
     )
     notes = [plan.comparison_note, *analysis.warnings, *gold.notes, f"{gold.summary}. {analysis.interval_note}"]
-    if (script := old_card.data.get("script", "Latin")) != card.data.get("script", script):
+    if (script := old_card.data.script) != card.data.script:
         notes.insert(1, f"{old_card.name} was trained on {script} script, and cannot judge this text.")
     if scores["little_support"].any():
         notes.append(FEW_NOTE)

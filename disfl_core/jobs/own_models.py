@@ -20,7 +20,7 @@ def resume_file(name: str) -> Path:
 def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise DisflError(f"{name!r} cannot name a model: use up to 40 letters, digits, - and _")
-    if name.casefold() in models.ARCHITECTURES:
+    if name.casefold() in models.BUNDLED_MODELS:
         raise DisflError(f"{name} is the name of a bundled model; choose another")
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.label_origins import require_gold
+from disfl_core.formats.switchboard import call_named
+from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.inputs.corpus import named_apart
-from disfl_core.inputs.splits import call_number, split_of
 from disfl_core.training.data import FEWEST_REPAIRS, FEWEST_UNITS, TrainingData, training_data
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
@@ -74,27 +74,27 @@ def each_once(transcripts: Sequence[Transcript]) -> list[Transcript]:
 
 def make_plan(
     gold: Sequence[Transcript],
+    *,
     dev: Sequence[Transcript] = (),
     test: Sequence[Transcript] = (),
     known_to_old: Collection[str] = (),
     set_test_aside: bool = True,
     left_out_calls: Collection[int] = (),
-    extras: dict[str, list[Path]] | None = None,
+    extras: dict[str, Path] | None = None,
     seed: int = 1,
 ) -> Plan:
     """Where the split is standard or the user's own, nothing more is taken from the training data.
 
     `known_to_old` names the documents that the old model was trained on, which would be no fair test of it.
     """
-    for transcript in [*gold, *dev, *test]:
-        require_gold(transcript, "train on")
+    gold, dev, test = (usable_as_gold(part, "train on").transcripts for part in (gold, dev, test))
     if test and not size_of(test)["repairs"]:
         raise DisflError("the test data holds no repairs, so it could not tell two models apart")
     if not {*map(_speech, dev)}.isdisjoint(map(_speech, test)):
         raise DisflError("the dev data and the test data share a document")
     spoken_for = {_speech(one) for one in (*dev, *test)}
     gold = [one for one in each_once(gold) if _speech(one) not in spoken_for]
-    if gold and all(split_of(one.name) in ("dev", "test") for one in gold):
+    if gold and all(one.split in ("dev", "test") for one in gold):
         raise DisflError("these are all Switchboard dev or test calls, which are never trained on; add the train calls")
     data = training_data(gold, dev, left_out_calls, extras, seed)
     if not _is_enough(data.train):
@@ -102,12 +102,12 @@ def make_plan(
             f"too little to train on: once the dev data is held out, there are {size_in_words(data.train)}, "
             f"where it takes at least {FEWEST_UNITS} units and {FEWEST_REPAIRS} repairs"
         )
-    if test or dev or not set_test_aside or any(split_of(one.name) == "dev" for one in gold):
+    if test or dev or not set_test_aside or any(one.split == "dev" for one in gold):
         return Plan(data, test)
     used = {part.name for part in (*data.train, *data.dev)}
     usable = [one for one in gold if one.name in used]
-    known = {call_number(name) or name for name in known_to_old}
-    unseen = [one for one in usable if (call_number(one.name) or one.name) not in known]
+    known = {call.number if (call := call_named(name)) else name for name in known_to_old}
+    unseen = [one for one in usable if (one.corpus.number if one.corpus else one.name) not in known]
     for candidates in (unseen, usable):
         with suppress(DisflError):
             test = _test_part(candidates, seed)

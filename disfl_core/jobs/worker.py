@@ -53,14 +53,14 @@ def _exit_when_cancelled(folder: Path) -> None:
 
 
 def _train(job: Job, plan: Plan, output: Path, status: Status, folder: Path) -> None:
-    from disfl_core.training.loop import Watcher
+    from disfl_core.training.loop import print_epoch
     from disfl_core.training.run import Request, train
 
-    class Reporter(Watcher):
+    class Reporter:
         first: tuple[float, float] | None = None
         due = 0.0
 
-        def progress(self, done: float) -> None:
+        def progress(self, task: str, done: float) -> None:
             now = time.monotonic()
             began, done_then = self.first = self.first or (now, done)
             if now >= self.due:
@@ -70,7 +70,7 @@ def _train(job: Job, plan: Plan, output: Path, status: Status, folder: Path) -> 
                 status.write(folder)
 
         def epoch(self, row: dict[str, float]) -> None:
-            super().epoch(row)
+            print_epoch(row)
             status.curve = [*(earlier for earlier in status.curve if earlier["epoch"] < row["epoch"]), row]
             status.write(folder)
 
@@ -80,4 +80,5 @@ def _train(job: Job, plan: Plan, output: Path, status: Status, folder: Path) -> 
             raise DisflError(f"another model has taken the name {job.name}")
         shutil.rmtree(output)
     request = Request(job.architecture, output, job.overrides, start=job.start, command=job.command)
-    train(request, plan.data, Reporter())
+    reporter = Reporter()
+    train(request, plan.data, progress=reporter.progress, on_epoch=reporter.epoch)

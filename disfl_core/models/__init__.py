@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disfl_core.errors import DisflError
+from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.card import CARD_FILE, Card
 from disfl_core.paths import CHECKPOINTS
 from disfl_core.workspace import current_workspace
@@ -14,32 +16,32 @@ from disfl_core.workspace import current_workspace
 if TYPE_CHECKING:
     from disfl_core.models.base import Model
 
-DEFAULT_MODEL = "transformer"
-ARCHITECTURES = {
-    "transformer": "transformer.model",
-    "pointer": "pointer.model",
-    "acnn": "convolutional.acnn",
-    "cnn": "convolutional.cnn",
-    "crf": "crf.model",
-}
+BUNDLED_MODELS = ("transformer", "open", "pointer", "acnn", "cnn", "crf")
+MODEL_VARIABLE = "DISFL_MODEL"
 WIDEST_BEAM = 64
 
 
+def default_model() -> str:
+    """The name or folder of the model that is used where none is named."""
+    return os.environ.get(MODEL_VARIABLE) or BUNDLED_MODELS[0]
+
+
 def bundled_models() -> list[str]:
-    """The default comes first."""
-    return [name for name in ARCHITECTURES if (CHECKPOINTS / name / CARD_FILE).is_file()]
+    """A model that the user trained keeps its name if a later release bundles one of that name."""
+    own = current_workspace().models
+    return [name for name in BUNDLED_MODELS if (CHECKPOINTS / name).is_dir() and not (own / name / CARD_FILE).is_file()]
 
 
 def available_models() -> list[str]:
-    """The bundled models, and then those that the user has trained into the workspace."""
+    """The default model, the other bundled ones, and then those that the user has trained into the workspace."""
     own = sorted(card.parent.name for card in current_workspace().models.glob(f"[!.]*/{CARD_FILE}"))
-    return list(dict.fromkeys([*bundled_models(), *own]))
+    return list(dict.fromkeys([default_model(), *bundled_models(), *own]))
 
 
 def checkpoint_folder(model: str | Path | None = None) -> Path:
-    model = model or DEFAULT_MODEL
+    model = model or default_model()
     folder = CHECKPOINTS / model if model in bundled_models() else Path(model).expanduser()
-    if model in available_models() and not (folder / CARD_FILE).is_file():
+    if Path(model).name == model and not (folder / CARD_FILE).is_file():
         folder = current_workspace().models / model
     if not (folder / CARD_FILE).is_file():
         raise DisflError(f"{model}: not a bundled model ({', '.join(bundled_models())}) or a folder with a {CARD_FILE}")
@@ -54,7 +56,7 @@ def load(model: str | Path | None = None, beam: int = 1) -> Model:
     if card.architecture not in ARCHITECTURES:
         raise DisflError(f"{folder / CARD_FILE}: unknown architecture {card.architecture!r}")
     card.verify(folder)
-    loaded = import_module(f"{__name__}.{ARCHITECTURES[card.architecture]}").load(folder, card)
+    loaded = import_module(f"{__name__}.{ARCHITECTURES[card.architecture].module}").load(folder, card)
     if not 1 <= beam <= WIDEST_BEAM:
         raise DisflError(f"a beam holds from 1 to {WIDEST_BEAM} readings, not {beam}")
     if isinstance(loaded, Searches):

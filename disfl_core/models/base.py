@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import accumulate, chain, groupby
+from typing import Self
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.prose.text import from_text
 from disfl_core.models.card import Card
 from disfl_core.models.features.filler_tags import uncrossed
+from disfl_core.models.languages import turns_not_in_english
 from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
 from disfl_core.transcript.brackets import bracketed
-from disfl_core.transcript.words import main_script, plain_form
+from disfl_core.transcript.words import counted, main_script, plain_form
 
 _STEP_WORDS = 20_000
 _WATCHED_STEP_WORDS = 2000
@@ -24,6 +27,7 @@ _PAUSE_MARKS = ",-–—…"
 class Model(ABC):
     def __init__(self, card: Card) -> None:
         self.card = card
+        self.is_scored = False
 
     @property
     def name(self) -> str:
@@ -31,11 +35,13 @@ class Model(ABC):
 
     @property
     def threshold(self) -> float:
-        return self.card.decision.get("threshold", 0.5)
+        return self.card.decision.threshold or 0.5
 
-    def for_scoring(self) -> "Model":
-        """This model under the Treebank's meaning of edited, at the threshold that is best for F1."""
-        return self
+    def for_scoring(self) -> Self:
+        """This model under the Treebank's meaning of edited, at the threshold that is best for F1, in any language."""
+        scored = copy(self)
+        scored.is_scored = True
+        return scored
 
     @abstractmethod
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:
@@ -80,7 +86,7 @@ class Model(ABC):
                 while words_left:
                     units.append(next(annotated if transcript.segmented else divided))
                     words_left -= units[-1].word_count
-                yield replace(transcript.with_units(units).with_origin("suggested"), problems=())
+                yield self._finished(transcript.with_units(units))
 
     def _divided(self, passages: Iterable[Unit], step_words: int) -> Iterator[list[Unit]]:
         for step in in_groups(passages, step_words):
@@ -92,24 +98,46 @@ class Model(ABC):
         """A long passage goes on from the end of a unit that was found with enough words after it."""
         start = 0
         while start < passage.word_count:
-            part = slice(start, start + _STRETCH)
-            units = self.divide([Unit(passage.words[part], passage.places[part], passage.speaker)])
-            if part.stop < passage.word_count:
+            units = self.divide([passage.part(start, start + _STRETCH)])
+            if start + _STRETCH < passage.word_count:
                 ends = list(accumulate(unit.word_count for unit in units))
                 units = units[: bisect_right(ends, _STRETCH - _STRETCH_OVERLAP)] or units
             start += sum(unit.word_count for unit in units)
             yield units
 
     def notice(self, transcript: Transcript) -> str | None:
-        """A warning if the text is in a script that this model was not trained on, where silence would mean nothing."""
-        known = self.card.data.get("script", "Latin")
+        """A warning if the text is in a script or language that this model cannot judge."""
+        known = self.card.data.script
         script = main_script(word for unit in transcript.units for word in unit.words)
-        if script in (known, None):
+        advice = "Train a model on this language with disfl train."
+        if script not in (known, None):
+            return (
+                f"{self.name} was trained on {known} script and this text is in {script}. It cannot judge this text, "
+                f"so finding no repairs does not mean that there are none. {advice}"
+            )
+        if not (others := self._turns_left_whole(transcript)):
             return None
+        if len(others) == len(transcript.turns):
+            return (
+                f"This text is not in English, the only language that {self.name} knows, so it is left whole. {advice}"
+            )
+        opening = " ".join(transcript.turns[min(others)].words[:6])
         return (
-            f"{self.name} was trained on {known} script and this text is in {script}. It cannot judge this text, "
-            "so finding no repairs does not mean that there are none. Train a model on this language with disfl train."
+            f"{self.name} knows only English, so it leaves {counted(len(others), 'turn')} whole, such as “{opening}”."
         )
+
+    def _turns_left_whole(self, transcript: Transcript) -> set[int]:
+        return turns_not_in_english(transcript) if self.card.data.english and not self.is_scored else set()
+
+    def _finished(self, labelled: Transcript) -> Transcript:
+        """In another language, "um" and "er" are words, and a repeat may be grammar."""
+        if others := self._turns_left_whole(labelled):
+            units = (
+                replace(unit.annotated(), probability=(0.0,) * unit.word_count) if turns[0] in others else unit
+                for unit, turns in zip(labelled.units, labelled.turn_indexes(), strict=True)
+            )
+            labelled = labelled.with_units(units)
+        return replace(labelled.with_origin("suggested"), problems=())
 
     def detect(self, text: str, lines: bool = False) -> Transcript:
         """Find the repairs in plain text. With `lines`, each non-empty line is exactly one unit."""
@@ -119,7 +147,7 @@ class Model(ABC):
         return self.label(transcript)
 
 
-def widen(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
+def on_all_words(unit: Unit, heard: Sequence[int], labelled: Unit) -> Unit:
     """Carry the labels of the words that a model `heard` back to the whole unit.
 
     A symbol between two edited words lies inside their reparandum. A bracketed ``[laughs]`` is never edited, so where

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from functools import cache
 
 from disfl_core import models
+from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.base import Model
+from disfl_core.paths import CHECKPOINTS
 from disfl_core.transcript import Unit
 
 
 @cache
 def _divider() -> Model:
-    return models.load()
+    """Where the default model cannot find units, `open` does, since its terms allow any use."""
+    default = models.load()
+    return default if ARCHITECTURES[default.card.architecture].finds_units else models.load(CHECKPOINTS / "open")
 
 
 def find_units(passages: Sequence[Unit]) -> list[Unit]:

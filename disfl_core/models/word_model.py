@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from disfl_core.models.base import Model, widen
+from disfl_core.models.base import Model, on_all_words
 from disfl_core.models.features.filler_tags import fillers_from_tags
 from disfl_core.models.units import find_units
 from disfl_core.models.windows import predict_in_windows
@@ -28,7 +28,7 @@ def with_labels(
 ) -> Unit:
     """The unit under per-word labels for the words that were heard."""
     spoken = unit.annotated().keeping(heard).annotated((), fillers_from_tags(tags))
-    return widen(unit, heard, replace(bracketed(spoken, edited), probability=tuple(probability)))
+    return on_all_words(unit, heard, replace(bracketed(spoken, edited), probability=tuple(probability)))
 
 
 class WordModel(Model):

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from random import Random
@@ -12,6 +13,7 @@ from tqdm import tqdm
 
 from disfl_core.models.windows import batches_by_length
 from disfl_core.paths import write_whole
+from disfl_core.progress import Progress
 from disfl_core.training.recipe import GradientRecipe, Recipe, Schedule, SolvedRecipe, mixed_precision
 from disfl_core.training.run_files import publish, state_file
 from disfl_core.transcript import Transcript
@@ -19,41 +21,41 @@ from disfl_core.transcript import Transcript
 _GRADIENT_LIMIT = 1.0
 
 
-class Watcher:
-    """Told how a run is going. To stop the run, raise from either method."""
-
-    def progress(self, done: float) -> None:
-        """The share of the whole run that is done."""
-
-    def epoch(self, row: dict[str, float]) -> None:
-        tqdm.write(f"epoch {row['epoch']}: dev F1 {row['f1']:.1f}", file=sys.stderr)
+EpochReport = Callable[[dict[str, float]], None]
+"""Told each epoch's row of the training curve."""
 
 
-def fit(recipe: Recipe, schedule: Schedule, dev: Sequence[Transcript], output: Path, watcher: Watcher) -> None:
-    """Train, keeping in `output` the checkpoint of the epoch with the best dev F1."""
+def print_epoch(row: dict[str, float]) -> None:
+    tqdm.write(f"epoch {row['epoch']}: dev F1 {row['f1']:.1f}", file=sys.stderr)
+
+
+def fit(
+    recipe: Recipe,
+    schedule: Schedule,
+    dev: Sequence[Transcript],
+    output: Path,
+    *,
+    progress: Progress,
+    on_epoch: EpochReport,
+) -> None:
+    """Train, keeping in `output` the checkpoint of the epoch with the best dev F1. Raise from a callback to stop."""
     card = recipe.model.card
 
     def write(folder: Path) -> None:
         recipe.save(folder)
         card.seal(folder)
 
-    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(desc=card.name, total=1.0, bar_format=layout, mininterval=1, smoothing=0.01) as bar:
-
-        def report(done: float) -> None:
-            bar.update(min(done, 1) - bar.n)
-            watcher.progress(done)
-
+    report = partial(progress, f"Training {card.name}")
+    began = time.monotonic()
+    for row in (
+        _solved(recipe, report) if isinstance(recipe, SolvedRecipe) else _epochs(recipe, schedule, output, report)
+    ):
+        row = {"epoch": len(card.curve) + 1, **row, **recipe.validate(dev), "seconds": time.monotonic() - began}
+        card.curve.append({name: round(value, 4) for name, value in row.items()})
+        if card.curve[-1]["f1"] >= max(earlier["f1"] for earlier in card.curve):
+            publish(output, write)
+        on_epoch(card.curve[-1])
         began = time.monotonic()
-        for row in (
-            _solved(recipe, report) if isinstance(recipe, SolvedRecipe) else _epochs(recipe, schedule, output, report)
-        ):
-            row = {"epoch": len(card.curve) + 1, **row, **recipe.validate(dev), "seconds": time.monotonic() - began}
-            card.curve.append({name: round(value, 4) for name, value in row.items()})
-            if card.curve[-1]["f1"] >= max(earlier["f1"] for earlier in card.curve):
-                publish(output, write)
-            watcher.epoch(card.curve[-1])
-            began = time.monotonic()
 
 
 def _solved(recipe: SolvedRecipe, report: Callable[[float], None]) -> Iterator[dict[str, float]]:

@@ -65,7 +65,6 @@ class Schedule:
 class Recipe(ABC):
     default_schedule: ClassVar[Schedule]
     default_settings: ClassVar[dict[str, Any]]
-    description: ClassVar[str]
     model: Model
 
     @abstractmethod
@@ -80,7 +79,7 @@ class Recipe(ABC):
         """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
         gold = Gold(dev, PROTOCOLS["words"])
         system = score(gold, self.model.label_all(gold.given))
-        self.model.card.decision["threshold"], f1 = best_threshold(*system.labels_and_probabilities)
+        self.model.card.decision.threshold, f1 = best_threshold(*system.labels_and_probabilities)
         return {"f1": f1}
 
 

@@ -12,13 +12,16 @@ import torch
 from disfl_core.errors import DisflError
 from disfl_core.evaluation.signature import opening_hash
 from disfl_core.extras import require
-from disfl_core.inputs.splits import call_number
 from disfl_core.models import checkpoint_folder
-from disfl_core.models.card import CARD_FILE, Card
+from disfl_core.models.architectures import ARCHITECTURES
+from disfl_core.models.card import CARD_FILE, About, Card, Provenance
+from disfl_core.models.languages import is_english
+from disfl_core.progress import Progress, no_progress
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import Watcher, fit
+from disfl_core.training.loop import EpochReport, fit, print_epoch
+from disfl_core.training.recipe import Schedule
 from disfl_core.training.run_files import recover, state_file
-from disfl_core.transcript.words import main_script
+from disfl_core.transcript.words import counted, main_script
 
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
@@ -36,9 +39,13 @@ class Request:
     start: str | None = None
     """A checkpoint to go on from."""
     command: str = ""
+    about: About | None = None
 
 
-def train(request: Request, data: TrainingData, watcher: Watcher | None = None) -> Card:
+def train(
+    request: Request, data: TrainingData, *, progress: Progress = no_progress, on_epoch: EpochReport = print_epoch
+) -> Card:
+    """Train to the end, or go on with the same run where it was stopped."""
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
     architecture = parent.architecture if parent else str(request.architecture)
@@ -53,35 +60,23 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     for name, value in request.overrides.items():
         _check_value(name, value, (scheduled | settings)[name])
     schedule = replace(usual, **{k: v for k, v in request.overrides.items() if k in scheduled})
-    documents = [transcript.name for transcript in data.train]
-    on_switchboard = any(map(call_number, documents))
-    inherited = parent.data if parent else {}
     card = Card(
         request.output.name,
         architecture,
         {name: request.overrides.get(name, value) for name, value in settings.items()},
-        recipe_class.description,
-        terms=_SWITCHBOARD_TERMS if on_switchboard else parent.terms if parent else "",
+        ARCHITECTURES[architecture].description,
+        terms=_SWITCHBOARD_TERMS if any(one.corpus for one in data.train) else parent.terms if parent else "",
         command=request.command,
         seed=request.seed,
-        data={
-            "schedule": asdict(schedule),
-            "script": main_script(word for unit in data.units for word in unit.words),
-            "sources": [
-                *inherited.get("sources", []),
-                f"{len(documents):,} {'Switchboard calls' if on_switchboard else 'documents'}: "
-                f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out",
-            ],
-            "documents": [*inherited.get("documents", []), *documents],
-            "openings": [*inherited.get("openings", []), *map(opening_hash, data.train)],
-        },
+        data=_provenance(data, schedule, parent.data if parent else Provenance()),
     )
     torch.manual_seed(request.seed)
     recipe = recipe_class(card, data, schedule, start)
-    for key in ("sources", "documents", "openings"):  # going on with the same data adds nothing to them
-        card.data[key] = list(dict.fromkeys(card.data[key]))
+    card.data.sources = list(dict.fromkeys(card.data.sources))
+    if request.about:
+        request.about.describe(card)
     _check_output(request.output, card)
-    fit(recipe, schedule, data.dev, request.output, watcher or Watcher())
+    fit(recipe, schedule, data.dev, request.output, progress=progress, on_epoch=on_epoch)
     best = Card.read(request.output)
     best.curve = card.curve
     best.write(request.output)
@@ -89,19 +84,45 @@ def train(request: Request, data: TrainingData, watcher: Watcher | None = None) 
     return best
 
 
+def _provenance(data: TrainingData, schedule: Schedule, inherited: Provenance) -> Provenance:
+    """Going on with the same data adds nothing to what the card inherits."""
+    sources = list(inherited.sources)
+    if data.train:
+        kind = "Switchboard calls" if any(one.corpus for one in data.train) else "documents"
+        units = f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out"
+        sources.append(f"{len(data.train):,} {kind}: {units}")
+    if data.passages:
+        sources.append(counted(len(data.passages), "marked passage"))
+    texts = [*(transcript.units for transcript in data.train), *([passage.unit] for passage in data.passages)]
+    verdicts = [is_english(word for unit in units for word in unit.words) for units in texts[:: len(texts) // 100 + 1]]
+    return Provenance(
+        schedule=asdict(schedule),
+        script=main_script(word for units in texts for unit in units for word in unit.words),
+        english=True in verdicts and False not in verdicts and (inherited.english or not inherited.sources),
+        sources=sources,
+        documents=list(dict.fromkeys([*inherited.documents, *(transcript.name for transcript in data.train)])),
+        openings=list(dict.fromkeys([*inherited.openings, *map(opening_hash, data.train)])),
+    )
+
+
 def _check_output(output: Path, card: Card) -> None:
     """The folder must be free, or hold this same run, unfinished."""
     recover(output)
     if state_file(output).exists() and (output / CARD_FILE).exists():
         earlier = Card.read(output)
-        if json.dumps([earlier.settings, earlier.data, earlier.seed]) != json.dumps(
-            [card.settings, card.data, card.seed]
-        ):
+        if earlier.architecture == "transformer" and earlier.format_version < card.format_version:
+            raise DisflError(f"{output}: an earlier disfl began this run; go on from its best epoch with --start")
+        if _what_is_trained(earlier) != _what_is_trained(card):
             raise DisflError(f"{output}: an unfinished run there has other data or settings; choose another folder")
     elif output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise DisflError(f"{output}: it already exists; choose another folder, or delete this one")
     else:
         state_file(output).unlink(missing_ok=True)
+
+
+def _what_is_trained(card: Card) -> str:
+    schedule = asdict(Schedule(**card.data.schedule))  # type: ignore[arg-type]
+    return json.dumps([card.settings, schedule, card.data.sources, card.data.openings, card.seed])
 
 
 def _check_value(name: str, value: Any, default: Any) -> None:

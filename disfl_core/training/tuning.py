@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from optuna.trial import TrialState
 
 from disfl_core.models.card import Card
 from disfl_core.training.data import TrainingData
-from disfl_core.training.loop import Watcher
+from disfl_core.training.loop import print_epoch
 from disfl_core.training.run import Request, train
 from disfl_core.training.run_files import state_file
 
@@ -53,15 +54,11 @@ SPACES: dict[str, Callable[[optuna.Trial], dict[str, Any]]] = {
 }
 
 
-class _EarlyStopping(Watcher):
-    def __init__(self, trial: optuna.Trial) -> None:
-        self.trial = trial
-
-    def epoch(self, row: dict[str, float]) -> None:
-        super().epoch(row)
-        self.trial.report(row["f1"], int(row["epoch"]))
-        if self.trial.should_prune():
-            raise optuna.TrialPruned
+def _stop_if_behind(trial: optuna.Trial, row: dict[str, float]) -> None:
+    print_epoch(row)
+    trial.report(row["f1"], int(row["epoch"]))
+    if trial.should_prune():
+        raise optuna.TrialPruned
 
 
 def tune(
@@ -89,7 +86,9 @@ def tune(
         trial.set_user_attr("settings", settings)
         output = folder / f"trial-{trial.number}"
         try:
-            card: Card = train(Request(architecture, output, settings, seed), data, _EarlyStopping(trial))
+            card: Card = train(
+                Request(architecture, output, settings, seed), data, on_epoch=partial(_stop_if_behind, trial)
+            )
             f1 = max(row["f1"] for row in card.curve)
             if all(f1 > (done.value or 0) for done in study.get_trials(states=[TrialState.COMPLETE])):
                 shutil.rmtree(folder / "best", ignore_errors=True)

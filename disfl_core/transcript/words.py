@@ -133,13 +133,19 @@ def is_contraction(word: str) -> bool:
     return bool(_CONTRACTION.search(plain_form(word)))
 
 
+def is_bracketed_pause(word: str) -> bool:
+    """Some recognisers write a filled pause as ``[UM]``."""
+    lead, _, trail = split_punctuation(word)
+    return lead == "[" and trail.startswith("]") and plain_form(word) in SURE_PAUSES
+
+
 def spoken_indexes(words: tuple[str, ...]) -> list[int]:
     """Indexes of the words that were said: not bare symbols, nor a transcriber's ``[door slams]`` or ``<laughs>``."""
     spoken = []
     skip_to = 0
     for index, word in enumerate(words):
         closer = _ASIDE_OPENERS.get(word[:1])
-        if closer and index >= skip_to:
+        if closer and index >= skip_to and not is_bracketed_pause(word):
             reach = words[index : index + _LONGEST_ANNOTATION]
             length = next((count for count, later in enumerate(reach, 1) if closer in later), 0)
             # "[T]hey" is a spoken word with an editor's change in it.

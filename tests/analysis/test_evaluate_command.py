@@ -98,7 +98,7 @@ def test_unknown_words_and_words_that_share_a_place():
 
 
 def test_training_calls_in_the_gold_are_named_beside_the_score(run, tmp_path):
-    trained_on = Card.read(models.checkpoint_folder("acnn")).data["documents"][0]
+    trained_on = Card.read(models.checkpoint_folder("acnn")).data.documents[0]
     for name in (f"sw{trained_on[-4:]}", "sw4519"):
         (tmp_path / f"{name}.dff").write_text(MARKUP)
     assert "Warning: acnn: It was trained on 1 of the gold's 2 documents" in run(tmp_path, "--model", "acnn")[1]

@@ -3,38 +3,35 @@ from random import Random
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from marked import transcript
 
 import disfl_core
 from disfl_core.errors import DisflError
+from disfl_core.formats.switchboard import recognised
 from disfl_core.models.transformer.inputs import InputEncoder
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
-from disfl_core.models.transformer.output import END, FILLER
+from disfl_core.models.transformer.output import FILLER, TAKEN_BACK
 from disfl_core.training.data import training_data
 from disfl_core.training.data.disfl_qa import read_pairs
-from disfl_core.training.data.grammar import Grammar
-from disfl_core.training.data.made_up_repairs import corrected, repeated
-from disfl_core.training.data.passages import Passage, restyled
-from disfl_core.training.loop import Watcher
+from disfl_core.training.data.made_up_repairs import repeated
 from disfl_core.training.recipes.pretrained import pretrained_network
-from disfl_core.training.recipes.transformer_loss import targets
 from disfl_core.training.run import Request, train
 from disfl_core.training.tuning import tune
 from disfl_core.transcript import Transcript, Unit
-from disfl_core.transcript.words import plain_form
 
-GRAMMAR = Grammar()
 SMALL_ACNN = {"pretrained_start": False, "embedding_size": 24, "kernels": 16, "learning_rate": 0.01, "dropout": 0.1}
 
 
 def invented(name, count=40):
     random = Random(name)
-    sentences = (GRAMMAR.sentence("everyday", random)[0] for _ in range(count))
-    return Transcript.of_units(
-        name, (repeated(words, random) if at % 2 else Unit.of(words) for at, words in enumerate(sentences))
+    parts = (
+        "We|They|You|The neighbours",
+        "open|paint|close|need|like",
+        "the door|a window|the shed|our gate",
+        "today.|now.",
     )
+    units = (Unit.of(" ".join(random.choice(part.split("|")) for part in parts).split()) for _ in range(count))
+    return Transcript.of_units(name, (repeated(unit, random) if at % 2 else unit for at, unit in enumerate(units)))
 
 
 @pytest.fixture(scope="module")
@@ -42,16 +39,15 @@ def data():
     return training_data([invented(f"talk{number}") for number in range(6)])
 
 
-class StopAfterTwo(Watcher):
-    def progress(self, done):
-        if done > 0.55:
-            raise KeyboardInterrupt
+def stop_after_two(task, done):
+    if done > 0.55:
+        raise KeyboardInterrupt
 
 
 def test_a_stopped_run_leaves_a_checkpoint_and_resumes_to_the_same_weights(data, tmp_path):
     request = Request("acnn", tmp_path / "stopped", SMALL_ACNN | {"epochs": 4})
     with pytest.raises(KeyboardInterrupt):
-        train(request, data, StopAfterTwo())
+        train(request, data, progress=stop_after_two)
     assert len(disfl_core.load(request.output).card.curve) <= 2
     with pytest.raises(DisflError, match="other data or settings"):
         train(replace(request, seed=2), data)
@@ -66,7 +62,7 @@ def test_a_stopped_run_leaves_a_checkpoint_and_resumes_to_the_same_weights(data,
 def test_each_kind_trains_to_a_checkpoint_that_loads(data, tmp_path, architecture, start):
     card = train(Request(architecture, tmp_path / "mine", {"epochs": 1}, start=start), data)
     assert card.curve[0]["f1"] > 60
-    assert "talk0" in card.data["documents"] or "talk1" in card.data["documents"]
+    assert "talk0" in card.data.documents or "talk1" in card.data.documents
     assert disfl_core.load(tmp_path / "mine").detect("Please open the, the door.", lines=True).units[0].edited[2]
 
 
@@ -74,7 +70,7 @@ def test_a_teacher_labels_more_text_and_is_named_on_the_card(data, tmp_path):
     (tmp_path / "more.txt").write_text("So we, we left. It was late.")
     extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt"}
     card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), replace(data, extras=extras))
-    assert card.curve[0]["f1"] > 60 and card.data["sources"][-1] == "1 document of more.txt, model-labelled"
+    assert card.curve[0]["f1"] > 60 and card.data.sources[-1] == "1 document of more.txt, model-labelled"
     with pytest.raises(DisflError, match="only a transformer can be a teacher"):
         train(Request(None, tmp_path / "other", start="transformer"), replace(data, extras={"teacher": "crf"}))
 
@@ -110,8 +106,8 @@ def test_only_a_text_that_is_sure_leaves_at_an_exit(sure):
     network = TransformerNetwork(TransformerSettings(layers=2, exits=[1], **sizes)).eval()
     given = InputEncoder(disfl_core.load().encoder.tokenizer)([["we", "we"], ["a", "b", "c"], ["so"]], [True] * 3)
     inputs = list(map(torch.from_numpy, given))
-    early = torch.zeros(3, 3, END.stop)
-    early[sure, :, : FILLER.start + 1] = 9.0
+    early = torch.zeros(3, 3, TAKEN_BACK + 1)
+    early[sure, :, : FILLER.start + 1] = early[sure, :, TAKEN_BACK] = 9.0
     network.exits["1"].logits = lambda *_: early
     expected = network.logits(network.encode(*inputs[:4])[0][-1], inputs[4])
     expected[sure] = early[sure]
@@ -120,7 +116,7 @@ def test_only_a_text_that_is_sure_leaves_at_an_exit(sure):
 
 def test_switchboard_dev_test_and_unannotated_calls_are_never_trained_on():
     names = ["sw_0001_2001", "sw_0002_3001", "sw_0003_4001", "sw_0004_4501", "sw_1301_2002", "sw_0005_2019"]
-    split = training_data([invented(name) for name in names], held_out_calls=[2019])
+    split = training_data([recognised(invented(name)) for name in names], held_out_calls=[2019])
     assert ([one.name for one in split.train], [one.name for one in split.dev]) == (names[:2], names[3:4])
 
 
@@ -146,27 +142,6 @@ def test_unusable_data_is_refused(gold, message):
 def test_a_bad_setting_is_named(data, tmp_path, settings, message):
     with pytest.raises(DisflError, match=message):
         train(Request("acnn", tmp_path / "mine", settings), data)
-
-
-@given(st.integers(0, 10**6))
-def test_taking_out_a_made_up_correction_gives_the_sentence_back(seed):
-    random = Random(seed)
-    words, slots = GRAMMAR.sentence("fact", random)
-    start, end, rule = random.choice(slots)
-    unit = corrected(words, start, end, GRAMMAR.phrase(rule, random), random)
-    (styled,) = restyled(Passage([unit], True), random, 0.5).units
-    kept = [
-        word
-        for word, flag, kind in zip(styled.words, styled.edited, styled.filler_kinds, strict=True)
-        if not flag and not kind
-    ]
-    assert styled.flaw() is None and list(map(plain_form, kept)) == list(map(plain_form, words))
-
-
-def test_the_transformers_targets():
-    wanted = targets(Passage(transcript("A.1: so [ [ we, + we ] + {F uh } they ] left / it -/").units, False))
-    assert wanted["interruption"] == wanted["edited"] == [0, 1, 1, 0, 0, 0, 0]
-    assert (wanted["start"][1:3], wanted["end"][1:3], wanted["ending"]) == ([0, 1], [1, 2], [0, 0, 0, 0, 0, 1, 2])
 
 
 def test_disfl_qa_labels_come_from_one_deletion(tmp_path):

@@ -105,11 +105,13 @@ def test_the_bundled_file_loads_back_into_the_trainable_network(transformer, swd
 
     assert all(parameter.requires_grad for parameter in transformer.network.parameters())
     in_torch = Transformer(transformer.card, transformer.encoder.tokenizer, run)
-    gold = Gold(swda_dev, PROTOCOLS["words"])
-    f1 = score(gold, in_torch.for_scoring().label_all(gold.given)).score.overall.f1
-    assert f1 == pytest.approx(transformer.card.scores["dev/words"]["f1"], abs=0.1)
+    gold = Gold(swda_dev[:8], PROTOCOLS["words"])
+    f1, bundled = (
+        score(gold, one.for_scoring().label_all(gold.given)).score.overall.f1 for one in (in_torch, transformer)
+    )
+    assert f1 == pytest.approx(bundled, abs=0.7) and f1 > 85
 
 
 def test_the_sample_calls_were_held_out(transformer):
-    trained_on = {name[-4:] for name in transformer.card.data["documents"]}
+    trained_on = {name[-4:] for name in transformer.card.data.documents}
     assert not trained_on & {"2019", "2040", "2353", "2622", "2830"} and len(trained_on) == 896

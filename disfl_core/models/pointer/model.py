@@ -55,7 +55,7 @@ class Pointer(WordModel):
         return self.network.encode(self.inputs(batch, self.tagger.tag(batch)))
 
     def _readings(self, encoding: Encoding, beam: int) -> Readings:
-        fluent_share = self.card.data.get("schedule", {}).get("fluent_share") or 1.0
+        fluent_share = self.card.data.schedule.get("fluent_share") or 1.0
         return reweighted(search(self.network, encoding, beam), encoding.lengths, fluent_share)
 
     @torch.inference_mode()

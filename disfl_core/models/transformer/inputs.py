@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from disfl_core.models.features.copy_features import duplicates
-from disfl_core.transcript.words import is_partial, plain_form, split_punctuation, spoken_indexes
+from disfl_core.transcript.words import is_bracketed_pause, is_partial, plain_form, split_punctuation, spoken_indexes
 
 WINDOW, MARGIN = 96, 20
 _PIECES = 4
@@ -16,21 +16,24 @@ _COPY_REACH = 12
 _TRAILS = (",，、", ".。", "?？", "!！", "…", "—", ";:", '"”)')
 _SHAPES = len(_TRAILS) + 5
 # The features after a word's copies and its shape.
-SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOINS_NEXT, _JOINS_LAST, WORD_FEATURES = range(
-    2 * _COPY_REACH + _SHAPES, 2 * _COPY_REACH + _SHAPES + 8
+SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOINS_NEXT, _JOINS_LAST, WORD_FEATURES = (
+    range(2 * _COPY_REACH + _SHAPES, 2 * _COPY_REACH + _SHAPES + 8)
 )
 JOINED = "\u2060"
 """Ends a heard word whose hyphen has no space after it, since "so-so" is not "so- so"."""
 
 
-def heard_words(words: tuple[str, ...], joined: Sequence[bool] = ()) -> tuple[list[int], tuple[str, ...]]:
+def heard_words(words: tuple[str, ...], spaces: Sequence[bool] = ()) -> tuple[list[int], tuple[str, ...]]:
     """The spoken words and their indexes. Punctuation that stands alone joins the word before it.
 
-    `joined` says for each word that no space follows it.
+    `spaces` says for each word whether a space follows it.
     """
-    if any(joined):
-        words = tuple(word + JOINED if tight and is_partial(word) else word for word, tight in zip(words, joined, strict=True))
+    if not all(spaces):
+        words = tuple(
+            word if space or not is_partial(word) else word + JOINED for word, space in zip(words, spaces, strict=True)
+        )
     indexes = spoken_indexes(words)
+    words = tuple(f"{plain_form(word)}," if word[0] == "[" and is_bracketed_pause(word) else word for word in words)
     if len(indexes) == len(words):
         return indexes, words
     following = (words[index + 1] if index + 1 < len(words) else "" for index in indexes)

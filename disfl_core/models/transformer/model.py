@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,7 +13,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from disfl_core.models.base import Model, widen
+from disfl_core.models.base import Model, on_all_words
 from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.transformer import output
@@ -38,17 +37,15 @@ class Transformer(Model):
         super().__init__(card)
         self.encoder = InputEncoder(tokenizer)
         self.run, self.workers = run, workers
-        self.cuts = "cut_threshold" in card.decision
+
+    @property
+    def cuts(self) -> bool:
         """Whether it marks what was taken back, and not what the Treebank calls edited."""
+        return self.card.decision.cut_threshold is not None and not self.is_scored
 
     @property
     def threshold(self) -> float:
-        return self.card.decision["cut_threshold"] if self.cuts else super().threshold
-
-    def for_scoring(self) -> Transformer:
-        scored = copy(self)
-        scored.cuts = False
-        return scored
+        return (self.cuts and self.card.decision.cut_threshold) or super().threshold
 
     def logits(self, texts: Sequence[tuple[str, ...]], segmented: bool) -> list[np.ndarray]:
         """A row for each word of each non-empty text."""
@@ -69,14 +66,14 @@ class Transformer(Model):
         return self._label(passages, segmented=False)
 
     def _label(self, passages: Sequence[Unit], segmented: bool) -> list[Unit]:
-        heard = [heard_words(passage.words) for passage in passages]
+        heard = [heard_words(passage.words, passage.spaces) for passage in passages]
         logits = iter(self.logits([words for _, words in heard if words], segmented and not self.cuts))
         units = []
         for passage, (indexes, _) in zip(passages, heard, strict=True):
             if not indexes:
                 units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
                 continue
-            rows = next(logits)
+            rows, bare = next(logits), passage.annotated()
             if self.cuts:
                 probability = output.cut_probability(rows, self.card.decision)
             else:
@@ -85,10 +82,12 @@ class Transformer(Model):
             ends = [(len(rows), passage.ending)] if segmented else list(output.unit_ends(rows, edited))
             for (a, _), (b, ending) in pairwise([(0, passage.ending), *ends]):
                 start, end = indexes[a] if a else 0, indexes[b] if b < len(rows) else len(passage.words)
-                unit = Unit(passage.words[start:end], passage.places[start:end], passage.speaker, ending=ending)
+                unit = replace(bare.part(start, end), ending=ending)
                 own = [index - start for index in indexes[a:b]]
                 units.append(
-                    widen(unit, own, output.labelled(unit.keeping(own), rows[a:b], probability[a:b], edited[a:b]))
+                    on_all_words(
+                        unit, own, output.labelled(unit.keeping(own), rows[a:b], probability[a:b], edited[a:b])
+                    )
                 )
         return units
 
@@ -135,7 +134,7 @@ class BundledTransformer(Transformer):
         import torch
 
         indexes, heard = heard_words(words)
-        given = self.encoder([heard[:WINDOW] or ("a",)], [True])
+        given = self.encoder([heard[:WINDOW] or ("a",)], [not self.cuts])
         with torch.inference_mode():
             states, attention = (
                 torch.cat(part).numpy() for part in self.network.encode(*map(torch.from_numpy, given[:4]))

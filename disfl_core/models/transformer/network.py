@@ -156,7 +156,13 @@ class TransformerNetwork(Heads):
         return states, attentions
 
     def stages(
-        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor, first_piece: Tensor, goes_on: Callable[[Tensor], Tensor] | None = None,
+        self,
+        pieces: Tensor,
+        word_of_piece: Tensor,
+        features: Tensor,
+        identity: Tensor,
+        first_piece: Tensor,
+        goes_on: Callable[[Tensor], Tensor] | None = None,
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """At each exit and after the last layer: which texts of the batch have come this far, and their logits.
 

@@ -1,10 +1,11 @@
 """From the transformer's scores for each word to well-formed units."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from disfl_core.models.card import Decision
 from disfl_core.models.features.filler_tags import FILLER_TAGS, fillers_from_tags
 from disfl_core.transcript import MAX_DEPTH, Ending, Repair, Unit
 
@@ -43,19 +44,24 @@ def _bracket_logits(rows: np.ndarray) -> np.ndarray:
     return np.log((1 - fluent) / fluent)
 
 
-def edited_probability(rows: np.ndarray, decision: Mapping[str, float], segmented: bool) -> np.ndarray:
+def edited_probability(rows: np.ndarray, decision: Decision, segmented: bool) -> np.ndarray:
     """The mean of the word's own log odds and the brackets', calibrated by Platt scaling.
 
     Undivided text is scaled apart, because what looks like a reparandum there may be an abandoned unit.
     """
     logits = (rows[:, EDITED] + _bracket_logits(rows)) / 2
-    kind = "undivided_" if not segmented and "undivided_scale" in decision else ""
-    return _sigmoid(decision.get(f"{kind}scale", 1.0) * logits + decision.get(f"{kind}shift", 0.0))
+    if not segmented and decision.undivided_scale is not None:
+        return _calibrated(logits, decision.undivided_scale, decision.undivided_shift)
+    return _calibrated(logits, decision.scale, decision.shift)
 
 
-def cut_probability(rows: np.ndarray, decision: Mapping[str, float]) -> np.ndarray:
+def cut_probability(rows: np.ndarray, decision: Decision) -> np.ndarray:
     """That each word was taken back, calibrated by Platt scaling."""
-    return _sigmoid(decision.get("cut_scale", 1.0) * rows[:, TAKEN_BACK] + decision.get("cut_shift", 0.0))
+    return _calibrated(rows[:, TAKEN_BACK], decision.cut_scale, decision.cut_shift)
+
+
+def _calibrated(logits: np.ndarray, scale: float | None, shift: float | None) -> np.ndarray:
+    return _sigmoid((1.0 if scale is None else scale) * logits + (shift or 0.0))
 
 
 def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.label_origins import require_gold
-from disfl_core.inputs.splits import call_number, is_unannotated, split_of
+from disfl_core.transcript.gold import usable_as_gold
+from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.transcript import Transcript, Unit
 
 FEWEST_UNITS, FEWEST_REPAIRS = 50, 10
@@ -18,8 +18,24 @@ _FEWEST_DOCUMENTS = 3
 class TrainingData:
     train: Sequence[Transcript]
     dev: Sequence[Transcript]
-    extras: dict[str, list[Path]] = field(default_factory=dict)
+    extras: dict[str, Path] = field(default_factory=dict)
     """Further data that a recipe asks for by name."""
+    passages: Sequence[MarkedPassage] = ()
+    dev_passages: Sequence[MarkedPassage] = ()
+
+    def with_passages(self, passages: Sequence[MarkedPassage], dev: Sequence[MarkedPassage]) -> "TrainingData":
+        """Without any `dev`, every tenth passage becomes it. None of those is trained on."""
+        if passages and not dev:
+            dev = passages[9::10]
+        steering = {one.unit.words for one in dev}
+        passages = [one for one in passages if one.unit.words not in steering]
+        if not self.train and sum(len(one.unit.repairs) for one in passages) < FEWEST_REPAIRS:
+            raise DisflError(
+                f"too little to train on: it takes passages with at least {FEWEST_REPAIRS} marked stretches"
+            )
+        if passages and not any(one.unit.repairs for one in dev):
+            raise DisflError("the dev passages have nothing marked, so training could not tell how sure a cut must be")
+        return replace(self, passages=passages, dev_passages=dev)
 
     @property
     def units(self) -> list[Unit]:
@@ -27,7 +43,7 @@ class TrainingData:
 
     @property
     def word_count(self) -> int:
-        return sum(unit.word_count for unit in self.units)
+        return sum(unit.word_count for unit in [*self.units, *(passage.unit for passage in self.passages)])
 
     @property
     def left_out(self) -> int:
@@ -46,17 +62,16 @@ def training_data(
     gold: Sequence[Transcript],
     dev: Sequence[Transcript] = (),
     held_out_calls: Collection[int] = (),
-    extras: dict[str, list[Path]] | None = None,
+    extras: dict[str, Path] | None = None,
     seed: int = 1,
 ) -> TrainingData:
     """Switchboard's dev and test calls are never trained on. Without any dev data, some documents become it."""
-    for transcript in [*gold, *dev]:
-        require_gold(transcript, "train on")
-    usable = [one for one in gold if not is_unannotated(one.name) and call_number(one.name) not in held_out_calls]
-    dev = dev or [one for one in usable if split_of(one.name) == "dev"]
+    gold, dev = (usable_as_gold(part, "train on").transcripts for part in (gold, dev))
+    usable = [one for one in gold if not (one.corpus and one.corpus.number in held_out_calls)]
+    dev = dev or [one for one in usable if one.split == "dev"]
     steering = {(one.name, one.turns[:1]) for one in dev}
     train = [
-        one for one in usable if split_of(one.name) in ("train", None) and (one.name, one.turns[:1]) not in steering
+        one for one in usable if one.split in ("train", None) and (one.name, one.turns[:1]) not in steering
     ]
     units, repairs = len(_well_formed(train)), _repair_count(train)
     if units < FEWEST_UNITS or repairs < FEWEST_REPAIRS:

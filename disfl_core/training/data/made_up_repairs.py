@@ -11,15 +11,15 @@ def _said_before(unit: Unit, at: int, tries: list[list[str]], length: int) -> Un
     """The unit with first tries at the `length` words from `at`, which lie outside all its labels."""
     added = [word for words in tries for word in words]
 
-    def moved(start: int, *edges: int) -> list[int]:
-        return [edge + len(added) if start >= at else edge for edge in (start, *edges)]
-
-    repairs = [Repair(*moved(*repair)) for repair in unit.repairs]
+    repairs = [Repair(*(edge + len(added) for edge in one)) if one.start >= at else one for one in unit.repairs]
     point = at
     for words in tries:
         point += len(words)
         repairs.append(Repair(at, point, point + length))
-    fillers = [Filler(*moved(start, end), kind) for start, end, kind in unit.fillers]  # type: ignore[call-arg, arg-type]
+    fillers = [
+        Filler(start + len(added), end + len(added), kind) if start >= at else Filler(start, end, kind)
+        for start, end, kind in unit.fillers
+    ]
     return Unit.of([*unit.words[:at], *added, *unit.words[at:]]).annotated(repairs, fillers)
 
 

@@ -13,9 +13,8 @@ from typing import NamedTuple
 from disfl_core.errors import DisflError
 from disfl_core.models.transformer.inputs import heard_words
 from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.transcript.words import divided, plain_form
+from disfl_core.transcript.words import FILLED_PAUSES, divided, plain_form
 
-PAUSES = frozenset("uh um uhm umm uhh ummm uhhh er erm eh ah hm hmm mm mmm".split())
 _STRETCH = re.compile(r"(\[[^][{}]*\]|\{[^][{}]*\}|<[^][{}<>]*>)")
 
 
@@ -31,6 +30,11 @@ def passage_files(paths: Iterable[Path]) -> list[Path]:
     return [file for path in paths for file in (sorted(path.glob("*.txt")) if path.is_dir() else [path])]
 
 
+def read_all(paths: Iterable[Path]) -> list[MarkedPassage]:
+    """A file that is named twice counts twice."""
+    return [passage for file in passage_files(paths) for passage in read_passages(file)]
+
+
 def read_passages(path: Path) -> list[MarkedPassage]:
     """Raises `DisflError` for a mark that is not closed."""
     try:
@@ -44,7 +48,7 @@ def read_passages(path: Path) -> list[MarkedPassage]:
 
 def _unit(line: str, where: str) -> Unit:
     words: list[str] = []
-    joined: list[bool] = []
+    spaces: list[bool] = []
     stretches = []
     for number, part in enumerate(_STRETCH.split(line)):
         opener, text = (part[0], part[1:-1]) if number % 2 else ("", part)
@@ -53,15 +57,15 @@ def _unit(line: str, where: str) -> Unit:
         start = len(words)
         for pieces in map(divided, text.split()):
             words += pieces
-            joined += [*[True] * (len(pieces) - 1), False]
+            spaces += [*[False] * (len(pieces) - 1), True]
         stretches.append((opener, start, len(words)))
-    indexes, heard = heard_words(tuple(words), joined)
+    indexes, heard = heard_words(tuple(words), spaces)
     repairs = [Repair(start, end, end) for opener, start, end in stretches if opener in ("[", "{") and start < end]
     replaced = {start for opener, start, _ in stretches if opener == "["}
     fillers = [one for opener, start, end in stretches if opener == "<" for one in _fillers(words, start, end)]
     between = {index for filler in fillers for index in range(filler.start, filler.end)}
     between.update(index for repair in repairs for index in range(repair.start, repair.end))
-    following = [at for at in indexes if at not in between and plain_form(words[at]) not in PAUSES]
+    following = [at for at in indexes if at not in between and plain_form(words[at]) not in FILLED_PAUSES]
     repairs = [
         repair._replace(end=next((at + 1 for at in following if at >= repair.end), len(words)))
         if repair.start in replaced
@@ -74,7 +78,7 @@ def _unit(line: str, where: str) -> Unit:
 
 def _fillers(words: list[str], start: int, end: int) -> Iterator[Filler]:
     """Each pause stands alone, and the words between pauses are an editing phrase."""
-    pauses = [at for at in range(start, end) if plain_form(words[at]) in PAUSES]
+    pauses = [at for at in range(start, end) if plain_form(words[at]) in FILLED_PAUSES]
     for first, stop in pairwise(sorted({start, end, *pauses, *(at + 1 for at in pauses)})):
         yield Filler(first, stop, "F" if first in pauses else "E")
 

@@ -33,7 +33,7 @@ class Example(NamedTuple):
 
 def as_heard(unit: Unit) -> Unit:
     """The words that the model reads, with interjections as markers or plain words."""
-    indexes, words = heard_words(unit.words)
+    indexes, words = heard_words(unit.words, unit.spaces)
     heard = replace(unit.keeping(indexes), words=words)
     fillers = []
     for filler in heard.fillers:
@@ -122,7 +122,7 @@ def marked_examples(passage: MarkedPassage, random: Random) -> Iterator[Example]
         end = _stretch_end(unit, start, random.choices([14, 24, 40, WINDOW], [3, 3, 2, 1])[0])
         is_sentence = not any(ends_sentence(unit.words, at) for at in range(start, end - 1))
         segmented = is_sentence and random.random() < _GIVEN_SENTENCES
-        stretch = unit.keeping(range(start, end))
+        stretch = unit.part(start, end)
         # Without its capitals or its number, a word such as "ER" cannot always be told from a pause.
         plain_share = 0.8 if segmented else 0.25 if passage.marks_pauses else 0.36
         yield example([stretch], random, segmented=segmented, plain_share=plain_share, guessed=guessed)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from disfl_core.models.transformer.inputs import JOINED
 from disfl_core.transcript import Unit
-from disfl_core.transcript.words import is_partial, plain_form, split_punctuation
+from disfl_core.transcript.words import UH_AND_UM, is_partial, plain_form, split_punctuation
 
 _INNER_MARKS = re.compile(r"[^\w'’]+")
 _BREAK_MARKS = re.compile(r"(?:--|[-—–…]|\.\.\.),?$")
@@ -22,7 +22,7 @@ class Style(NamedTuple):
     breaks: str | None
     """What is written where speech breaks off, or None for what the transcriber typed."""
     partial_words: str
-    dropped: tuple[str, ...]
+    dropped: frozenset[str]
     stutters: float
     """The share of repeated words that are written with a hyphen and no space."""
 
@@ -36,7 +36,7 @@ class Style(NamedTuple):
             commas_kept=random.choices([1, 0.5, 0], [84, 8, 8])[0],
             breaks=random.choices([None, ",", "", "—", "...", "-"], [70, 10, 6, 7, 4, 3])[0],
             partial_words=random.choices(["typed", "bare", "dropped"], [4, 64, 32] if plain else [90, 4, 6])[0],
-            dropped=("uh", "um") if random.random() < 0.06 else (),
+            dropped=UH_AND_UM if random.random() < 0.06 else frozenset(),
             stutters=0.7 if not plain and random.random() < 0.12 else 0,
         )
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from disfl_core.models.features.filler_tags import FILLER_TAGS, filler_tags
 from disfl_core.models.transformer.output import ENDINGS, REACH
-from disfl_core.training.data.marked_passages import PAUSES, MarkedPassage
+from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.transcript import Unit, join_units
-from disfl_core.transcript.words import is_partial, plain_form, split_punctuation
+from disfl_core.transcript.words import FILLED_PAUSES, SURE_PAUSES, is_partial, plain_form, split_punctuation
 
 ANY = 0
 NO, YES = 1, 2
 _LONGEST_FALSE_START = 4
-_SURE_PAUSES = frozenset("uh um uhm umm uhh erm".split())
 _CONJUNCTIONS = frozenset("and but so or then because".split())
 _MARKER_PHRASES = (("you", "know"), ("i", "mean"))
 _MAYBE_MARKERS = frozenset(
@@ -46,7 +45,7 @@ def guesses(passage: MarkedPassage) -> dict[int, Guess]:
     """By place, since the passage is cut up and loses its punctuation before it is trained on."""
     unit = passage.unit
     forms = [plain_form(word) for word in unit.words]
-    trails = [split_punctuation(word)[2] or "-" * is_partial(word) for word in unit.words]
+    trails = ["-" if is_partial(word) else split_punctuation(word)[2] for word in unit.words]
     is_punctuated = any(word[0].isupper() for word in unit.words)
     fillers = [_filler_guess(form, passage.marks_pauses) for form in forms]
     for at, form in enumerate(forms):
@@ -76,8 +75,8 @@ def guesses(passage: MarkedPassage) -> dict[int, Guess]:
 
 
 def _filler_guess(form: str, marks_pauses: bool) -> int:
-    if form in PAUSES and not marks_pauses:
-        return _tags("F") if form in _SURE_PAUSES or form in ("eh", "er") else ANY
+    if form in FILLED_PAUSES and not marks_pauses:
+        return _tags("F") if form in SURE_PAUSES or form in ("eh", "er") else ANY
     return _tags("OCD") if form in _CONJUNCTIONS else _tags("O")
 
 

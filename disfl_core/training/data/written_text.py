@@ -1,6 +1,6 @@
 """Written text as marked passages: prose whose repeats are meant, and questions with a correction written in."""
 
-from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -19,7 +19,7 @@ def _looks_like_a_repair(words: list[str]) -> bool:
     forms = list(map(plain_form, words))
     after_comma = [at + 1 for at, word in enumerate(words[:-1]) if word[-1] in ",-"]
     return (
-        any(a == b for a, b in zip(forms, forms[1:], strict=False))
+        any(a == b for a, b in pairwise(forms))
         or any(forms[at] in forms[max(at - 6, 0) : at] for at in after_comma)
         or any(forms[at] in _EDITING_WORDS for at in after_comma)
     )
@@ -28,15 +28,17 @@ def _looks_like_a_repair(words: list[str]) -> bool:
 class WrittenText:
     """Each epoch draws a few thousand sentences."""
 
-    def __init__(self, prose: Iterable[Path], disfl_qa: Iterable[Path]) -> None:
-        lines = [line for file in passage_files(prose) for line in file.read_text("utf-8-sig").splitlines()]
+    def __init__(self, prose: Path | None, disfl_qa: Path | None) -> None:
+        lines = [
+            line
+            for file in passage_files([prose] if prose else [])
+            for line in file.read_text("utf-8-sig").splitlines()
+        ]
         sentences = [words for words in map(str.split, lines) if 2 < len(words) <= _LONGEST_SENTENCE]
         self.prose = [(list(filter(_looks_like_a_repair, sentences)), _PROSE_LOOKALIKES), (sentences, _PROSE_OTHERS)]
-        self.questions = [
-            (units, count)
-            for file in disfl_qa
-            for units, count in zip(read_pairs(file), (_QUESTIONS, _FLUENT_QUESTIONS), strict=True)
-        ]
+        self.questions = (
+            list(zip(read_pairs(disfl_qa), (_QUESTIONS, _FLUENT_QUESTIONS), strict=True)) if disfl_qa else []
+        )
 
     def draw(self, random: Random) -> list[MarkedPassage]:
         prose = [words for pool, count in self.prose for words in random.sample(pool, min(count, len(pool)))]

@@ -21,7 +21,6 @@ _FILLER_WEIGHT = 0.3
 class AcnnRecipe(GradientRecipe[WordExample]):
     default_schedule = Schedule(epochs=7, learning_rate=2e-3, batch_words=800, weight_decay=0.15, averaged_epochs=1.5)
     default_settings = asdict(acnn.AcnnSettings())
-    description = "Auto-correlational network (Jamshid Lou, Anderson and Johnson 2018)"
     model: acnn.Cnn
 
     def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:

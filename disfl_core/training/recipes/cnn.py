@@ -9,7 +9,6 @@ from disfl_core.training.recipes.acnn import AcnnRecipe
 class CnnRecipe(AcnnRecipe):
     default_schedule = replace(AcnnRecipe.default_schedule, epochs=5, learning_rate=1.5e-3)
     default_settings = asdict(SETTINGS)
-    description = "Convolutional baseline (Jamshid Lou, Anderson and Johnson 2018)"
 
 
 RECIPE = CnnRecipe

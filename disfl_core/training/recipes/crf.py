@@ -31,7 +31,6 @@ def _labels(edited: list[bool]) -> list[str]:
 class CrfRecipe(SolvedRecipe):
     default_schedule = Schedule(epochs=1, learning_rate=0.0, batch_words=4000)
     default_settings: ClassVar[dict[str, Any]] = {"l1": 1.0, "l2": 1.5, "iterations": 130}
-    description = "Conditional random field baseline (Wang, Che and Liu 2016)"
     model: crf.Crf
 
     def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:

@@ -31,7 +31,6 @@ class PointerRecipe(GradientRecipe[WordExample]):
         epochs=8, learning_rate=2.5e-3, batch_words=800, weight_decay=0.1, fluent_share=0.4, averaged_epochs=1.5
     )
     default_settings = asdict(PointerSettings())
-    description = "Pointer network (Wang, Che and Liu 2016)"
     model: pointer.Pointer
 
     def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -23,7 +24,6 @@ from disfl_core.models.transformer.output import EDITED, TAKEN_BACK
 from disfl_core.models.windows import usable_cores
 from disfl_core.training.data import TrainingData
 from disfl_core.training.data.made_up_repairs import repeated
-from disfl_core.training.data.marked_passages import passage_files, read_passages
 from disfl_core.training.data.passages import Conversations, Example, as_heard, example, marked_examples
 from disfl_core.training.data.targets import ANY
 from disfl_core.training.data.written_text import WrittenText
@@ -50,14 +50,18 @@ def _teacher(checkpoint: Path) -> Transformer:
     return teacher
 
 
-def _taught(teacher: Transformer, unlabelled: Sequence[Path], card: Card) -> list[Transcript]:
+def _taught(teacher: Transformer, unlabelled: Path | None, card: Card) -> list[Transcript]:
     """The teacher finds their units too, since another corpus's may follow other rules."""
-    card.data["sources"].append(f"The probabilities of a teacher, {teacher.card.settings['encoder']}")
-    if not unlabelled:
+    card.data.sources.append(f"The probabilities of a teacher, {teacher.card.settings['encoder']}")
+    if unlabelled is None:
         return []
-    transcripts = read_corpus(unlabelled)
-    card.data["sources"].append(f"{counted(len(transcripts), 'document')} of {unlabelled[0].name}, model-labelled")
-    return teacher.label_all(map(PROTOCOLS["raw"].given, transcripts))
+    transcripts = read_corpus([unlabelled])
+    card.data.sources.append(f"{counted(len(transcripts), 'document')} of {unlabelled.name}, model-labelled")
+    return teacher.for_scoring().label_all(map(PROTOCOLS["raw"].given, transcripts))
+
+
+def _not_written_yet(given: TransformerInput) -> np.ndarray:
+    raise RuntimeError("the network runs only once `validate` has written it")
 
 
 def _input(model: Transformer, batch: Sequence[Example]) -> TransformerInput:
@@ -67,7 +71,6 @@ def _input(model: Transformer, batch: Sequence[Example]) -> TransformerInput:
 class TransformerRecipe(GradientRecipe[Example]):
     default_schedule = Schedule(epochs=7, learning_rate=2e-4, batch_words=1400, warmup=0.03, fluent_share=0.25)
     default_settings = asdict(TransformerSettings())
-    description = "Fine-tuned encoder that predicts repairs, fillers and unit boundaries"
     model: Transformer
     network: TransformerNetwork
 
@@ -75,16 +78,17 @@ class TransformerRecipe(GradientRecipe[Example]):
         if start:
             parent = BundledTransformer(start, card)
             self.network, tokenizer = parent.network, parent.encoder.tokenizer
+            card.decision = Card.read(start).decision
         else:
             self.network, tokenizer, settings = pretrained_network(TransformerSettings(**card.settings))
             card.settings = asdict(settings)
         self.writer = NetworkWriter()
         self.network.piece_embedding.requires_grad_(False)
-        self.model = Transformer(card, tokenizer, lambda given: self.written_network(given), usable_cores())
+        self.model = Transformer(card, tokenizer, _not_written_yet, usable_cores())
         self.mask_piece = next(filter(None, map(tokenizer.token_to_id, ("[MASK]", "<mask>"))), 0)
         self.masking = TransformerSettings(**card.settings).masking
-        self.teacher = _teacher(data.extras["teacher"][0]) if "teacher" in data.extras else None
-        taught = _taught(self.teacher, data.extras.get("unlabelled", ()), card) if self.teacher else []
+        self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
+        taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
         self.conversations = Conversations([*data.train, *taught], schedule.fluent_share)
         # A new encoder sees too few repetitions in a small corpus to learn what the copy features mean.
         is_small = not start and data.word_count < SMALL_CORPUS
@@ -93,11 +97,12 @@ class TransformerRecipe(GradientRecipe[Example]):
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
         self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
         self.gold_share = schedule.gold_share
-        self.written = WrittenText(data.extras.get("prose", ()), data.extras.get("disfl_qa", ()))
-        self.marked = [one for file in passage_files(data.extras.get("passages", ())) for one in read_passages(file)]
-        self.dev_marked = [
-            one for file in passage_files(data.extras.get("dev_passages", ())) for one in read_passages(file)
-        ]
+        self.written = WrittenText(data.extras.get("prose"), data.extras.get("disfl_qa"))
+        self.marked, self.dev_marked = data.passages, data.dev_passages
+        if "prose" in data.extras:
+            card.data.sources.append("Edited prose, as fluent text")
+        if "disfl_qa" in data.extras:
+            card.data.sources.append("Disfl-QA's training pairs (Gupta et al. 2021, CC BY 4.0)")
 
     def _tensors(self, given: TransformerInput) -> list[Tensor]:
         return [torch.from_numpy(array).to(self.network.word_head.weight.device) for array in given]
@@ -135,7 +140,9 @@ class TransformerRecipe(GradientRecipe[Example]):
         def goes_on(rows: Tensor) -> Tensor:
             """An easy text would teach the deep layers little, so a few of them stand for all."""
             losses = word_losses(rows, targets)
-            is_easy = torch.stack([losses[name] for name in ("taken_back", "edited", "filler")]).amax((0, 2)) < _HARD_LOSS
+            is_easy = (
+                torch.stack([losses[name] for name in ("taken_back", "edited", "filler")]).amax((0, 2)) < _HARD_LOSS
+            )
             weights[:-1] = torch.where(is_easy, 1 / _PRACTICE_SHARE, 1)
             going = ~is_easy | (torch.rand_like(weights[:-1]) < _PRACTICE_SHARE)
             going[0] |= ~going.any()
@@ -164,11 +171,12 @@ class TransformerRecipe(GradientRecipe[Example]):
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the very network that would be saved, with its 8-bit weights and its exits."""
-        self.written_network = runner(self.writer.as_bytes(self.network))
-        scores = calibrate_edited(self.model, dev)
+        self.model.run = runner(self.writer.as_bytes(self.network))
+        scores = calibrate_edited(self.model, dev) if dev else {}
         if self.dev_marked:
-            scores |= {"edited_f1": scores["f1"], **calibrate_cuts(self.model, self.dev_marked)}
-            scores["f1"] = (scores["edited_f1"] + scores["cut_f1"]) / 2
+            cuts = calibrate_cuts(self.model, self.dev_marked)
+            scores |= {"edited_f1": scores["f1"]} if dev else {}
+            scores |= {"cut_f1": cuts.f1, "lost": cuts.lost, "f1": (scores.get("f1", cuts.f1) + cuts.f1) / 2}
         return scores
 
     def save(self, folder: Path) -> None:

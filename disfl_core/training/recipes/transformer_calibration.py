@@ -1,40 +1,83 @@
 """Fit a transformer's probabilities and thresholds to the dev data."""
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
-from disfl_core.evaluation.counts import exact_repairs
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.evaluation.thresholds import best_threshold, calibration_error, labels_and_probabilities, platt_scaling
+from disfl_core.evaluation.system import System, score
+from disfl_core.evaluation.thresholds import best_threshold, calibration_error, platt_scaling
+from disfl_core.models.card import Decision
+from disfl_core.models.transformer import output
 from disfl_core.models.transformer.model import Transformer
-from disfl_core.models.transformer.output import cut_probability
-from disfl_core.training.data.marked_passages import PAUSES, MarkedPassage
+from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.transcript import Transcript
-from disfl_core.transcript.words import plain_form
+from disfl_core.transcript.words import FILLED_PAUSES, plain_form
 
 _LOWEST_THRESHOLD = 0.2
+_CUT_THRESHOLDS = np.arange(0.4, 0.96, 0.01).round(2).tolist()
+MOST_LOST = 2.0
+"""Of 1,000 words, how many that were meant may be cut."""
+
+
+class CutScore(NamedTuple):
+    f1: float
+    lost: float
+    """Meant words that are cut, for each 1,000 spoken."""
 
 
 def calibrate_edited(model: Transformer, dev: Sequence[Transcript]) -> dict[str, float]:
     """Decide how the Treebank's edited words are found, and give the scores."""
-    model.card.decision = {}
-    model = model.for_scoring()
-    words = PROTOCOLS["words"]
-    predicted = model.label_all(map(words.given, dev))
-    labels, probabilities = labels_and_probabilities(dev, predicted, words)
-    scale, shift, calibrated = platt_scaling(labels, probabilities)
+    decision = model.card.decision = Decision()
+
+    def scored(protocol: str, documents: Sequence[Transcript]) -> System:
+        gold = Gold(documents, PROTOCOLS[protocol])
+        return score(gold, model.for_scoring().label_all(gold.given))
+
+    system = scored("words", dev)
+    # Undivided text takes longer, and two numbers need only half of it.
+    undivided = [scored("raw", dev[::2]), scored("unsegmented", dev[::-2])]
+    labels, probabilities = system.labels_and_probabilities
+    decision.scale, decision.shift, calibrated = platt_scaling(labels, probabilities)
+    together = map(np.concatenate, zip(*(one.labels_and_probabilities for one in undivided), strict=True))
+    decision.undivided_scale, decision.undivided_shift, _ = platt_scaling(*together)
     _, f1 = best_threshold(labels, calibrated)
-    model.card.decision = {"scale": round(scale, 4), "shift": round(shift, 4), "threshold": round(max(f1 / 200, _LOWEST_THRESHOLD), 2)}
-    exact = exact_repairs(dev, predicted, words).f1
+    # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
+    decision.threshold = round(max(f1 / 200, _LOWEST_THRESHOLD), 2)
+    exact = system.exact_repairs.f1
     return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
 
 
-def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage]) -> dict[str, float]:
-    rows = np.concatenate(model.logits([one.unit.words for one in dev], False))
-    counts = np.array([plain_form(word) not in PAUSES for one in dev for word in one.unit.words])
-    labels = np.array([flag for one in dev for flag in one.unit.edited])[counts]
-    scale, shift, calibrated = platt_scaling(labels, cut_probability(rows, {})[counts])
-    model.card.decision |= {"cut_scale": round(scale, 4), "cut_shift": round(shift, 4), "cut_threshold": 0.6}
-    return {"cut_f1": best_threshold(labels, calibrated)[1]}
+def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage]) -> CutScore:
+    """Of the thresholds that lose few enough meant words, take the best by F1; else the one that loses least."""
+    decision = model.card.decision
+    decision.cut_scale = decision.cut_shift = None
+    logits = model.logits([passage.unit.words for passage in dev], segmented=False)
+    counted = [np.array([plain_form(word) not in FILLED_PAUSES for word in passage.unit.words]) for passage in dev]
+    counts = np.concatenate(counted)
+    labels = np.concatenate([passage.unit.edited for passage in dev])
+    unscaled = np.concatenate([output.cut_probability(rows, decision) for rows in logits])
+    decision.cut_scale, decision.cut_shift, _ = platt_scaling(labels[counts], unscaled[counts])
+    probabilities = [output.cut_probability(rows, decision) for rows in logits]
+    scores = {
+        threshold: _cut_score(dev, counted, [own > threshold for own in probabilities]) for threshold in _CUT_THRESHOLDS
+    }
+    decision.cut_threshold = max(scores, key=lambda at: (-max(scores[at].lost, MOST_LOST), scores[at].f1))
+    return scores[decision.cut_threshold]
+
+
+def _cut_score(dev: Sequence[MarkedPassage], counted: list[np.ndarray], cuts: list[np.ndarray]) -> CutScore:
+    """What is kept is aligned with what was meant, so it does not matter which copy of a repeat is cut."""
+    spoken = taken_back = lost = left = 0
+    for passage, counts, cut in zip(dev, counted, cuts, strict=True):
+        forms = [plain_form(word).rstrip("-") for word in passage.unit.words]
+        meant = list(compress(forms, counts & ~np.array(passage.unit.edited)))
+        kept = list(compress(forms, counts & ~cut))
+        common = LCSseq.similarity(meant, kept)
+        spoken, taken_back = spoken + int(counts.sum()), taken_back + int(counts.sum()) - len(meant)
+        lost, left = lost + len(meant) - common, left + len(kept) - common
+    return CutScore(200 * (taken_back - left) / max(2 * taken_back - left + lost, 1), 1000 * lost / max(spoken, 1))

@@ -15,6 +15,7 @@ from disfl_core.jobs import own_models
 from disfl_core.jobs.background import start_run
 from disfl_core.jobs.job import Job
 from disfl_core.jobs.plan import Plan, make_plan, size_in_words, size_of
+from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.card import Card
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted, main_script
@@ -32,7 +33,6 @@ _ENCODERS = {
     "sentence-transformers/all-MiniLM-L12-v2": "English",
     "FacebookAI/xlm-roberta-base": "Multilingual",
 }
-_DOWNLOADING = ("transformer", "pointer")
 _MOST_EPOCHS = 200
 
 Labels = tuple[list[Transcript], str]
@@ -89,8 +89,8 @@ def _cards() -> dict[str, Card]:
 
 
 def _from_scratch() -> tuple[str, dict[str, Any]]:
-    architecture = st.selectbox("Kind of model", models.ARCHITECTURES)
-    overrides: dict[str, Any] = {"pretrained_start": False} if architecture in ("acnn", "cnn") else {}
+    architecture = st.selectbox("Kind of model", ARCHITECTURES)
+    overrides: dict[str, Any] = dict(ARCHITECTURES[architecture].offline_settings)
     if architecture == "transformer":
         overrides["encoder"] = st.selectbox(
             "Encoder",
@@ -101,7 +101,7 @@ def _from_scratch() -> tuple[str, dict[str, Any]]:
         )
         if overrides["encoder"] not in _ENCODERS and not may_read_server_paths():
             raise DisflError("choose one of the listed encoders")
-    if architecture in _DOWNLOADING:
+    if ARCHITECTURES[architecture].needs_encoder:
         st.caption("This run downloads a pretrained encoder from Hugging Face, once. None of your text is sent.")
     return architecture, overrides
 
@@ -117,22 +117,24 @@ def _job(cards: dict[str, Card]) -> Job:
     if st.segmented_control("Start from", [_CHECKPOINT, _SCRATCH], default=_CHECKPOINT, required=True) == _SCRATCH:
         architecture, overrides = _from_scratch()
     else:
-        # A CRF is solved in one go, so there is nothing to go on from.
-        start = st.selectbox("Model", [name for name, card in cards.items() if card.architecture != "crf"])
+        start = st.selectbox(
+            "Model", [name for name, card in cards.items() if ARCHITECTURES[card.architecture].learns_in_epochs]
+        )
         architecture = cards[start].architecture
     against = start or st.selectbox("Compare with", list(cards))
     left, right = st.columns([4, 3])
     suggested = _free_name(f"my-{architecture}")
     name = left.text_input("Name of the new model", placeholder=suggested, max_chars=40).strip() or suggested
-    epochs = right.number_input("Epochs", 1, _MOST_EPOCHS, None, placeholder="auto", disabled=architecture == "crf")
-    if epochs and architecture != "crf":
+    has_epochs = ARCHITECTURES[architecture].learns_in_epochs
+    epochs = right.number_input("Epochs", 1, _MOST_EPOCHS, None, placeholder="auto", disabled=not has_epochs)
+    if epochs and has_epochs:
         overrides["epochs"] = epochs
     return Job(name, against, architecture, start, overrides)
 
 
 def _plan(transcripts: list[Transcript], old: Card) -> Plan:
     """Kept while the labels stay the same, since planning all of Switchboard would slow every click."""
-    given = transcripts, old.data.get("documents", ())
+    given = transcripts, old.data.documents
     kept = st.session_state.get("train_plan")
     if not kept or kept[0] != given:
         kept = st.session_state["train_plan"] = given, make_plan(transcripts, known_to_old=given[1])
@@ -148,7 +150,7 @@ def _show_plan(plan: Plan, start: Card | None) -> None:
     plain_table(pd.DataFrame([{"used_for": use, **size_of(part)} for use, part in parts.items() if part]))
     st.caption(literal(plan.comparison_note))
     script = main_script(word for one in plan.data.train for unit in one.units for word in unit.words)
-    if start and script not in (None, start.data.get("script", "Latin")):
+    if start and script not in (None, start.data.script):
         st.warning(
             f"{literal(start.name)} has never seen {script} script. "
             "Start from scratch, with a transformer and the multilingual encoder."
@@ -168,7 +170,7 @@ def new_run_form() -> None:
         try:
             plan = _plan(labels[0], cards[job.against])
             _show_plan(plan, cards[job.start] if job.start else None)
-            if not job.start and job.architecture in _DOWNLOADING:
+            if not job.start and ARCHITECTURES[str(job.architecture)].needs_encoder:
                 require("transformers")
             if (cards[job.start].architecture if job.start else job.architecture) == "transformer":
                 require("onnxscript")
