@@ -7,10 +7,10 @@ from pathlib import Path
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.switchboard import call_named
-from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.inputs.corpus import named_apart
 from disfl_core.training.data import FEWEST_REPAIRS, FEWEST_UNITS, TrainingData, training_data
 from disfl_core.transcript import Transcript
+from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.transcript.words import counted
 
 _NAMES_SHOWN = 5

@@ -49,5 +49,5 @@ def test_the_files_own_word_decides_what_is_too_short_to_judge(model):
 
 
 def test_a_model_is_scored_on_what_it_would_mark(model):
-    text = "je je pense que c'est une bonne idée"
-    assert model.for_scoring().detect(text).units[0].repairs and not model.detect(text).units[0].repairs
+    text = "Ela comprou um livro e um caderno."
+    assert model.for_scoring().detect(text).units[0].fillers and not model.detect(text).units[0].fillers

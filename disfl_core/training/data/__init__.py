@@ -6,9 +6,9 @@ from pathlib import Path
 from random import Random
 
 from disfl_core.errors import DisflError
-from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript.gold import usable_as_gold
 
 FEWEST_UNITS, FEWEST_REPAIRS = 50, 10
 _FEWEST_DOCUMENTS = 3
@@ -70,9 +70,7 @@ def training_data(
     usable = [one for one in gold if not (one.corpus and one.corpus.number in held_out_calls)]
     dev = dev or [one for one in usable if one.split == "dev"]
     steering = {(one.name, one.turns[:1]) for one in dev}
-    train = [
-        one for one in usable if one.split in ("train", None) and (one.name, one.turns[:1]) not in steering
-    ]
+    train = [one for one in usable if one.split in ("train", None) and (one.name, one.turns[:1]) not in steering]
     units, repairs = len(_well_formed(train)), _repair_count(train)
     if units < FEWEST_UNITS or repairs < FEWEST_REPAIRS:
         raise DisflError(
