@@ -7,6 +7,7 @@ from random import Random
 from disfl_core.training.data.disfl_qa import read_pairs
 from disfl_core.training.data.marked_passages import MarkedPassage, fluent_passage, passage_files
 from disfl_core.training.data.passages import as_heard
+from disfl_core.transcript import Unit
 from disfl_core.transcript.words import plain_form
 
 # Sentences in each epoch.
@@ -23,6 +24,14 @@ def _looks_like_a_repair(words: list[str]) -> bool:
         or any(forms[at] in forms[max(at - 6, 0) : at] for at in after_comma)
         or any(forms[at] in _EDITING_WORDS for at in after_comma)
     )
+
+
+def _question(unit: Unit) -> MarkedPassage:
+    """Each correction replaces something, though the pairs do not say how much."""
+    heard = as_heard(unit)
+    ends = [min(onset + 1, heard.word_count) for onset in heard.onsets]
+    repairs = [repair._replace(end=end) for repair, end in zip(heard.repairs, ends, strict=True)]
+    return MarkedPassage(heard.annotated(repairs, heard.fillers), marks_pauses=True)
 
 
 class WrittenText:
@@ -43,4 +52,4 @@ class WrittenText:
     def draw(self, random: Random) -> list[MarkedPassage]:
         prose = [words for pool, count in self.prose for words in random.sample(pool, min(count, len(pool)))]
         questions = [unit for pool, count in self.questions for unit in random.sample(pool, min(count, len(pool)))]
-        return [*map(fluent_passage, prose), *(MarkedPassage(as_heard(unit), marks_pauses=True) for unit in questions)]
+        return [*map(fluent_passage, prose), *map(_question, questions)]
