@@ -43,22 +43,32 @@ $(BIN)/uv:
 # Train a bundled model again, into runs/: make retrain-transformer CORPORA=folder
 TRAIN = $(BIN)/disfl train $(CORPORA)/swda --no-compare
 HELD_OUT = --hold-out $(shell cat benchmarks/sample_calls.txt)
-WRITTEN = --prose $(CORPORA)/prose --disfl-qa $(CORPORA)/disfl-qa/train.json
+SPEECH = $(CORPORA)/real-speech
+LOOKALIKES = disfl_core/training/data/lookalikes.txt
+# A file that is named again is drawn again in each epoch.
+INVENTED = $(SPEECH)/invented.txt $(SPEECH)/invented.txt $(LOOKALIKES) $(LOOKALIKES) $(LOOKALIKES)
+QUESTIONS = --disfl-qa $(CORPORA)/disfl-qa/train.json
 
 retrain-pointer: EXTRAS = --tagged $(CORPORA)/switchboard-sample/tagged
 retrain-%: install-dev
 	$(TRAIN) --model $* $(EXTRAS) -o runs/$*
 
-# The transformer's three runs. One that is finished is passed over, and one that was stopped goes on.
-retrain-transformer: runs/teacher.done runs/first.done
-	$(TRAIN) $(HELD_OUT) $(WRITTEN) --start runs/first --teacher runs/teacher --unlabelled $(CORPORA)/ami --epochs 5 \
-		--set learning_rate=1.5e-4 --set masking=0.03 --set averaged_epochs=1 --set fluent_share=0.35 -o runs/transformer
+retrain-transformer: install-dev runs/first
+	$(TRAIN) $(HELD_OUT) --start runs/first --prose $(CORPORA)/prose $(QUESTIONS) \
+		--passages $(SPEECH)/train $(INVENTED) --dev-passages $(SPEECH)/dev --epochs 2 --set learning_rate=1e-4 \
+		--set masking=0.04 --set averaged_epochs=0.4 --set gold_share=0.55 \
+		--about checkpoints/transformer.toml -o runs/transformer
 
-runs/teacher.done: | install-dev
-	$(TRAIN) $(HELD_OUT) --model transformer --set encoder=FacebookAI/roberta-base --epochs 2 \
-		--set learning_rate=2.4e-4 --set warmup=0.06 --set batch_words=1200 -o runs/teacher
-	touch $@
+# It goes on from the transformer of release 0.2.0, which that release's Makefile trains.
+runs/first:
+	mkdir -p $@
+	git archive e4b9bdc:checkpoints/transformer | tar -x -C $@
 
-runs/first.done: | install-dev
-	$(TRAIN) $(HELD_OUT) $(WRITTEN) --model transformer --set 'exits=[2,4,8]' -o runs/first
-	touch $@
+# No Switchboard, Oyez, ICSI or Brown, not even to steer by.
+retrain-open: install-dev
+	$(BIN)/disfl train $(CORPORA)/ami --no-compare --model transformer $(QUESTIONS) \
+		--prose $(addprefix $(CORPORA)/prose/,addresses.txt novels.txt) \
+		--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \
+		--dev-passages $(addprefix $(SPEECH)/dev/,podcast.txt earnings.txt) --epochs 2 --set 'exits=[2,4,8]' \
+		--set batch_words=800 --set masking=0.02 --set averaged_epochs=0.3 --set fluent_share=0.5 \
+		--about checkpoints/open.toml -o runs/open

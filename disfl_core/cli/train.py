@@ -6,6 +6,7 @@ import shlex
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,13 @@ from disfl_core.models.card import About, Card
 from disfl_core.transcript import Transcript
 from disfl_core.workspace import current_workspace
 
-_PASSAGES = {
+_TEXTS = {
     "--passages": "transformer: files or folders of passages in which only the words taken back are marked",
     "--dev-passages": "transformer: more of those, to choose how sure a cut must be (default: a tenth of --passages)",
+    "--prose": "transformer: edited text, a sentence a line, whose repeats are meant",
 }
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
-    "prose": "transformer: edited text, a sentence a line, whose repeats are meant",
     "disfl_qa": "transformer: Disfl-QA's train.json",
     "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
     "unlabelled": "transformer: more transcripts, for the teacher to label",
@@ -72,7 +73,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="any other setting"
     )
-    for name, meaning in _PASSAGES.items():
+    for name, meaning in _TEXTS.items():
         parser.add_argument(name, type=Path, nargs="+", default=[], metavar="PATH", help=meaning)
     parser.add_argument("--about", type=Path, metavar="TOML", help="the description, terms and sources for its card")
     add_reading_options(parser)
@@ -158,7 +159,7 @@ def run(options: Namespace) -> None:
         )
     else:
         plan = Plan(TrainingData([], dev, extras), test)
-    data = plan.data.with_passages(passages, dev_passages)
+    data = replace(plan.data.with_passages(passages, dev_passages), prose=options.prose)
     for part, transcripts in {"train": plan.data.train, "dev": plan.data.dev, "test": plan.test}.items():
         if transcripts:
             print(f"{part}: {size_in_words(transcripts)}", file=sys.stderr)

@@ -22,6 +22,7 @@ class TrainingData:
     """Further data that a recipe asks for by name."""
     passages: Sequence[MarkedPassage] = ()
     dev_passages: Sequence[MarkedPassage] = ()
+    prose: Sequence[Path] = ()
 
     def with_passages(self, passages: Sequence[MarkedPassage], dev: Sequence[MarkedPassage]) -> "TrainingData":
         """Without any `dev`, every tenth passage becomes it. None of those is trained on."""

@@ -1,5 +1,6 @@
 """Written text as marked passages: prose whose repeats are meant, and questions with a correction written in."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -37,12 +38,8 @@ def _question(unit: Unit) -> MarkedPassage:
 class WrittenText:
     """Each epoch draws a few thousand sentences."""
 
-    def __init__(self, prose: Path | None, disfl_qa: Path | None) -> None:
-        lines = [
-            line
-            for file in passage_files([prose] if prose else [])
-            for line in file.read_text("utf-8-sig").splitlines()
-        ]
+    def __init__(self, prose: Iterable[Path], disfl_qa: Path | None) -> None:
+        lines = [line for file in passage_files(prose) for line in file.read_text("utf-8-sig").splitlines()]
         sentences = [words for words in map(str.split, lines) if 2 < len(words) <= _LONGEST_SENTENCE]
         self.prose = [(list(filter(_looks_like_a_repair, sentences)), _PROSE_LOOKALIKES), (sentences, _PROSE_OTHERS)]
         self.questions = (

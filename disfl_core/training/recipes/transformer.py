@@ -97,9 +97,9 @@ class TransformerRecipe(GradientRecipe[Example]):
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
         self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
         self.gold_share = schedule.gold_share
-        self.written = WrittenText(data.extras.get("prose"), data.extras.get("disfl_qa"))
+        self.written = WrittenText(data.prose, data.extras.get("disfl_qa"))
         self.marked, self.dev_marked = data.passages, data.dev_passages
-        if "prose" in data.extras:
+        if data.prose:
             card.data.sources.append("Edited prose, as fluent text")
         if "disfl_qa" in data.extras:
             card.data.sources.append("Disfl-QA's training pairs (Gupta et al. 2021, CC BY 4.0)")
