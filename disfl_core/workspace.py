@@ -12,9 +12,12 @@ DATABASE_VARIABLE = "DISFL_DATABASE_URL"
 class Workspace:
     """Says where everything is. Nothing is created until `make` is called or the database is opened."""
 
-    def __init__(self, folder: Path, *, database_url: str | None = None) -> None:
+    def __init__(self, folder: Path, *, database_url: str | None = None, is_named: bool = False) -> None:
         self.folder = folder.expanduser().resolve()
-        self.database: str | Path = database_url or self.folder / "workspace.sqlite"
+        self.is_named = is_named
+        """Whether a setting of the user's names the folder."""
+        self.embedded = self.folder / "workspace.sqlite"
+        self.database: str | Path = database_url or self.embedded
         self.models = self.folder / "models"
         self.runs = self.folder / "runs"
         self.corpora = self.folder / "corpora"
@@ -28,8 +31,15 @@ class Workspace:
         """The user's workspace. A folder that is named here comes before that of the environment."""
         from platformdirs import user_data_path
 
-        chosen = folder or os.environ.get(FOLDER_VARIABLE) or user_data_path("disfl", appauthor=False)
-        return cls(Path(chosen), database_url=os.environ.get(DATABASE_VARIABLE))
+        named = folder or os.environ.get(FOLDER_VARIABLE)
+        chosen = Path(named or user_data_path("disfl", appauthor=False))
+        return cls(chosen, database_url=os.environ.get(DATABASE_VARIABLE), is_named=bool(named))
+
+    @property
+    def lasting_parts(self) -> list[Path]:
+        """What a backup holds besides the database."""
+        old_name = self.folder / "annotator.json"
+        return [self.models, self.runs, self.corpora, self.recordings, self.bookmarks, self.browsers, old_name]
 
     @property
     def may_hold_labels(self) -> bool:
@@ -52,6 +62,15 @@ class Workspace:
 
 
 _in_use: list[Workspace] = []
+
+
+def overruled_settings(folder: Path | None) -> Iterator[str]:
+    """A sentence for each setting that names another workspace than the one in use. `folder` is `--workspace`."""
+    workspace, usual = Workspace.from_settings(folder), Workspace.from_settings()
+    if usual.is_named and usual.folder != workspace.folder:
+        yield f"using --workspace {workspace.folder}, not {FOLDER_VARIABLE} ({usual.folder})"
+    if workspace.database != workspace.embedded and (folder or workspace.embedded.exists()):
+        yield f"the labels are those at {DATABASE_VARIABLE}; {workspace.folder} gives only files, such as models"
 
 
 def current_workspace() -> Workspace:

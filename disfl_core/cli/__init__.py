@@ -10,7 +10,7 @@ from importlib import import_module
 from disfl_core import __version__
 from disfl_core.errors import DisflError
 from disfl_core.extras import explaining_missing_torch
-from disfl_core.workspace import Workspace
+from disfl_core.workspace import Workspace, overruled_settings
 
 COMMANDS = {
     "app": "open the app in a browser",
@@ -22,6 +22,7 @@ COMMANDS = {
     "export": "write a workspace document or project as .dff",
     "train": "train a model",
     "tune": "search for a model's best settings",
+    "workspace": "back up, restore or copy a workspace",
     "corpus": "fetch, register and list corpora",
 }
 
@@ -52,6 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     _write_utf8()
     options = parse(list(sys.argv[1:] if argv is None else argv))
     try:
+        for notice in overruled_settings(options.workspace) if "workspace" in options else ():
+            print(f"disfl: {notice}", file=sys.stderr)
         with Workspace.from_settings(getattr(options, "workspace", None)).in_use(), explaining_missing_torch():
             status = options.run(options) or 0
         sys.stdout.flush()

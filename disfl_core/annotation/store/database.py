@@ -1,12 +1,15 @@
 """Open the workspace's database, on SQLite or PostgreSQL, at the version that this program knows."""
 
+import os
+import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlalchemy as sa
@@ -78,6 +81,15 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise Unavailable(f"cannot use the workspace {self.title}: {cause}") from error
 
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """For reading many tables as they were at one moment, while others go on writing."""
+        with self.transaction() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self.is_embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
     def forget_deleted(self) -> None:
         """Deleted rows would otherwise stay readable in SQLite's write-ahead log."""
         if self.is_embedded:
@@ -112,19 +124,58 @@ class Database:
 
 def current_database() -> Database:
     """The current workspace's, opened once for all the threads of a server."""
-    location = current_workspace().database
-    with _opening:
-        if location not in _opened:
-            _opened[location] = Database(location)
-        return _opened[location]
-
-
-def open_existing() -> Database:
-    """For commands that only read, where a mistyped folder should not become a new workspace."""
     workspace = current_workspace()
+    with _opening:
+        if workspace.database not in _opened:
+            _opened[workspace.database] = _the_only_database(workspace)
+        return _opened[workspace.database]
+
+
+def open_existing(workspace: Workspace | None = None) -> Database:
+    """For commands, where a mistyped folder should not become a new workspace."""
+    workspace = workspace or current_workspace()
     if not workspace.may_hold_labels:
         raise DisflError(f"{workspace.folder}: there is no workspace here")
-    return Database(workspace.database)
+    writable = os.access(workspace.folder, os.W_OK) and os.access(workspace.embedded, os.W_OK)
+    return (
+        _PrivateCopy(workspace.embedded)
+        if workspace.database == workspace.embedded and not writable
+        else _the_only_database(workspace)
+    )
+
+
+class _PrivateCopy(Database):
+    """To be read, SQLite needs to write beside its file, and an earlier version's file must be migrated."""
+
+    def __init__(self, file: Path) -> None:
+        self._folder = TemporaryDirectory()
+        for part in (file, file.with_name(f"{file.name}-wal")):
+            if part.exists():
+                shutil.copyfile(part, Path(self._folder.name, part.name))
+        super().__init__(Path(self._folder.name, file.name))
+        # A change would vanish with the copy.
+        self.title = str(file)
+        self.engine.dispose()
+        sa.event.listen(self.engine, "connect", lambda connection, _: connection.execute("PRAGMA query_only=ON"))
+
+    def close(self) -> None:
+        super().close()
+        self._folder.cleanup()
+
+
+def _the_only_database(workspace: Workspace) -> Database:
+    """Refused if the user's settings name both a database and a folder that holds other projects."""
+    database = Database(workspace.database)
+    if workspace.is_named and workspace.database != workspace.embedded and workspace.embedded.exists():
+        with closing(_PrivateCopy(workspace.embedded)) as other, other.transaction() as connection:
+            has_projects = connection.scalar(sa.select(schema.projects.c.id).limit(1))
+        if has_projects and other.identity != database.identity:
+            database.close()
+            raise DisflError(
+                f"{workspace.folder} and {DATABASE_VARIABLE} ({database.title}) are two workspaces; drop one of the "
+                f"settings, or unset {DATABASE_VARIABLE} and run `disfl workspace copy --to-database URL`"
+            )
+    return database
 
 
 def _engine(location: str | Path) -> sa.Engine:
@@ -144,7 +195,9 @@ def _engine(location: str | Path) -> sa.Engine:
         if url.get_backend_name() not in ("postgres", "postgresql"):
             raise ValueError
     except (sa.exc.ArgumentError, ValueError):
-        raise DisflError(f"{DATABASE_VARIABLE} must look like postgresql://user:password@host/database") from None
+        raise DisflError(
+            f"a database's URL, as in {DATABASE_VARIABLE}, must look like postgresql://user:password@host/database"
+        ) from None
     require("psycopg")
     url = url.set(
         drivername="postgresql+psycopg", query={"connect_timeout": "10", "client_encoding": "utf8", **url.query}
