@@ -1,31 +1,29 @@
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from disfl_core.annotation.layers import Entries, units_of
-from disfl_core.annotation.store.documents import list_documents
-from disfl_core.annotation.team.adjudication import Dispute, decide, disputes, neither
-from disfl_core.errors import DisflError
+from disfl_core.annotation.layers import SHARED, Entries, units_of
+from disfl_core.annotation.store.documents import get_document, list_documents
+from disfl_core.annotation.team.adjudication import Dispute, decide, disputes
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript.drawing import unit_html, units_html
 from disfl_core.ui import workspace
-from disfl_core.ui.annotating.controls import team_header
-from disfl_core.ui.annotating.opening import open_in_editor
-from disfl_core.ui.widgets.messages import literal, show_error
+from disfl_core.ui.annotating.component import Opening, editor
+from disfl_core.ui.annotating.controls import reporting, show_failure, team_header
+from disfl_core.ui.widgets.messages import literal
 
-POSITION = "dispute_position"
+POSITION, EDITING = "dispute_position", "dispute_in_the_editor"
 
 
 def move_to(position: int) -> None:
     st.session_state[POSITION] = position
 
 
-def take(dispute: Dispute, choice: Entries) -> None:
-    """A callback, so that the decision is on the dispute as it was drawn."""
-    try:
-        decide(workspace.database(), dispute, choice)
-    except DisflError as error:
-        st.session_state["dispute_error"] = error
+def choice_button(label: str, dispute: Dispute, choice: Entries, key: str | None, meaning: str | None = None) -> None:
+    """It decides in a callback, so that the decision is on the dispute as it was drawn."""
+    take = reporting("decision", partial(decide, workspace.database(), dispute, choice))
+    st.button(label, shortcut=key, help=meaning, on_click=take)
 
 
 def draw(entries: Entries) -> None:
@@ -36,27 +34,57 @@ def draw(entries: Entries) -> None:
             st.caption(literal(entry.note))
 
 
+def draw_versions(dispute: Dispute, *, to_choose_from: bool) -> None:
+    reviews = dispute.region.reviews
+    noted = {name for name, entries in dispute.region.versions.items() if any(entry.note for entry in entries)}
+    shown = [
+        name for name in dispute.region.versions if name in reviews or name in noted or not dispute.region.disputed
+    ]
+    for number, (column, name) in enumerate(zip(st.columns(len(shown)), shown, strict=True), 1):
+        with column.container(border=True, height="stretch"):
+            st.html(f"<b>{escape(name)}</b>{'' if name in reviews else ' has not confirmed this'}")
+            draw(dispute.region.versions[name])
+            if to_choose_from and name in reviews:
+                choice_button(f"Take {literal(name)}’s", dispute, reviews[name], str(number) if number < 10 else None)
+
+
+def edit(dispute: Dispute) -> None:
+    st.session_state[EDITING] = dispute, Opening.at(dispute.document.id, dispute.region.final[0].unit.places[0])
+
+
 project = team_header("Adjudicate")
 project.require_owner("adjudicate")
 database = workspace.database()
-found = [dispute for document in list_documents(database, project) for dispute in disputes(database, document)]
+documents = list_documents(database, project)
+
+edited, opening = st.session_state.get(EDITING, (None, None))
+if edited and edited.document.id in (document.id for document in documents):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Back to the disputes", type="primary", on_click=st.session_state.pop, args=(EDITING, None))
+        st.caption("What you change or accept below becomes the decision.")
+    draw_versions(edited, to_choose_from=False)
+    editor(get_document(database, project.viewer, edited.document.id), SHARED, opening, compact=True)
+    st.stop()
+
+found = [dispute for document in documents for dispute in disputes(database, document, with_flagged=True)]
 views = {
-    "Open": [dispute for dispute in found if not dispute.region.decided],
+    "Open": [dispute for dispute in found if dispute.region.is_open],
     "Changed since the decision": [dispute for dispute in found if dispute.region.changed_since_decision],
     "Decided": [dispute for dispute in found if dispute.region.decided],
+    "Flagged": [dispute for dispute in found if dispute.region.is_flagged],
 }
 with st.container(horizontal=True, vertical_alignment="center"):
     view = st.segmented_control(
         "Show", views, default="Open", required=True, label_visibility="collapsed", on_change=move_to, args=(0,)
     )
     st.caption(" · ".join(f"{len(listed):,} {name.lower()}" for name, listed in views.items()))
-if "dispute_error" in st.session_state:
-    show_error(st.session_state.pop("dispute_error"))
+show_failure("decision")
 if view == "Open" and (changed := len(views["Changed since the decision"])):
     st.warning(f"Annotators have changed their labels since {changed:,} of the decisions. Those still stand.")
 listed = views[view or "Open"]
 if not listed:
-    st.info("Nothing here. A unit is listed once two annotators have confirmed it with different labels.")
+    reason = "an annotator flags it or comments on it" if view == "Flagged" else "two annotators label it differently"
+    st.info(f"Nothing here. A unit is listed once {reason}.")
     st.stop()
 
 position = min(st.session_state.get(POSITION, 0), len(listed) - 1)
@@ -69,25 +97,18 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 if dispute.previous:
     st.html(f'<div style="opacity: .65">{unit_html(dispute.previous, speaker=True)}</div>')
-versions = region.reviews if region.disputed else region.versions
-for number, (column, (name, entries)) in enumerate(zip(st.columns(len(versions)), versions.items(), strict=True), 1):
-    with column.container(border=True, height="stretch"):
-        st.html(f"<b>{escape(name)}</b>")
-        draw(entries)
-        shortcut = str(number) if number < 10 else None
-        st.button(f"Take {literal(name)}’s", shortcut=shortcut, on_click=take, args=(dispute, entries))
+draw_versions(dispute, to_choose_from=True)
 if dispute.following:
     st.html(f'<div style="opacity: .65">{unit_html(dispute.following, speaker=True)}</div>')
 
 if region.decided:
     with st.container(border=True):
-        st.html(f"<b>Decision</b> by {escape(next(entry.by for entry in region.shared if entry.confirmed))}")
+        st.html(f"<b>Decision</b> by {escape(next(entry.by for entry in region.shared if entry.decided))}")
         draw(region.shared)
         if region.changed_since_decision:
             st.warning("An annotator has changed these words since.")
-            st.button("Keep the decision", on_click=take, args=(dispute, region.shared))
+            choice_button("Keep the decision", dispute, region.shared, None)
 with st.container(horizontal=True):
-    explanation = "Keep only the marks that they all made"
-    st.button("Neither", help=explanation, shortcut="0", on_click=take, args=(dispute, neither(region)))
-    if st.button("Edit", shortcut="E", help="Label these words yourself, in the editor"):
-        open_in_editor(dispute.document.id, region.final[0].unit.places[0], final=True)
+    if region.disputed:
+        choice_button("Neither", dispute, region.common, "0", "Keep only the marks that they all made")
+    st.button("Edit", shortcut="E", help="Label these words yourself", on_click=edit, args=(dispute,))

@@ -6,7 +6,7 @@ from disfl_core.annotation.store.projects import default_project, list_projects
 from disfl_core.ui import workspace
 from disfl_core.ui.access import current_person
 from disfl_core.ui.annotating.component import editor
-from disfl_core.ui.annotating.controls import identity, remember_project
+from disfl_core.ui.annotating.controls import identity, project_names, remember_project, require_name
 from disfl_core.ui.annotating.importing import import_form
 from disfl_core.ui.annotating.opening import choose, current_opening, workable
 
@@ -35,7 +35,11 @@ def pickers(document: StoredDocument, siblings: list[StoredDocument]) -> None:
             st.toast("That project has no documents for you yet.")
 
     st.selectbox(
-        "Project", projects, format_func=lambda key: projects[key].name, key="editor_project", on_change=open_project
+        "Project",
+        projects,
+        format_func=project_names(projects).__getitem__,
+        key="editor_project",
+        on_change=open_project,
     )
     st.selectbox(
         "Document",
@@ -46,11 +50,14 @@ def pickers(document: StoredDocument, siblings: list[StoredDocument]) -> None:
     )
 
 
+require_name()
 found = current_opening()
 if found is None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header("Annotate", anchor=False)
         identity()
+    if any(not project.may_manage for project in list_projects(workspace.database(), current_person())):
+        st.info("No document is assigned to you at present.")
     st.write("Open transcripts to correct their labels. Text without labels gets a model's suggestions to review.")
     add_files(None)
     st.stop()
@@ -72,7 +79,15 @@ with st.container():
             add_files(document)
     if document.assignees:
         whose = "the final labels: an edit here overrules the annotators" if layer == SHARED else "your own labels"
-        st.caption(f"You are editing {whose}.{' This project is blind.' if document.is_blind(layer) else ''}")
+        blind = ""
+        if document.project.hides_labels and layer != SHARED:
+            blind = (
+                "This project is blind."
+                if document.project.blind
+                else "Some units are blind: they start as bare words."
+            )
+        st.caption(f"You are editing {whose}. {blind}")
 
 following = next((sibling for sibling in siblings if sibling.id > document.id), None)
-editor(document, layer, opening, following, lambda other, place: choose(other, place, layer == SHARED))
+final = layer == SHARED and bool(document.assignees)
+editor(document, layer, opening, following=following, on_open=lambda other, place: choose(other, place, final))

@@ -42,9 +42,9 @@ def set_team(database, person, project, owners, annotators, blind):
         set_roles(database, person, project, name, owns=name in owners, annotates=name in annotators)
 
 
-def team_document(database, blind=False, transcript=None, owner=OWNER):
+def team_document(database, blind=False, transcript=None, owner=OWNER, name="Sheds"):
     """A document that is assigned to both annotators."""
-    project = create_project(database, owner, "Sheds").id
+    project = create_project(database, owner, name).id
     set_team(database, owner, project, [owner.name], [FIRST.name, SECOND.name], blind)
     document = add(database, transcript, owner, project=project)
     assign(database, owner, project, 2)

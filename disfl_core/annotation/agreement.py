@@ -47,6 +47,10 @@ class Agreement:
         means = {name: _mean([one[name] for one in measures]) for name in measures[0]}
         return {"f1": means["f1"], "kappa": means["kappa"], "alpha": self.alpha[kind], "exact": means["exact"]}
 
+    def mean_f1_of(self, annotator: str) -> float | None:
+        """Over the pairs that they are in."""
+        return _mean([scores[OVERALL].edited.f1 for pair, scores in self.pairs.items() if annotator in pair])
+
     def pair_summary(self, pair: tuple[str, str], kind: str) -> dict[str, float | None]:
         return _measures(self.pairs[pair][kind])
 

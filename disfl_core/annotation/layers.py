@@ -164,6 +164,19 @@ class Region:
         return reviews[0] if enough and not self.disputed else None
 
     @property
+    def common(self) -> Entries:
+        """Only the marks that all the annotators made. Bare imported units if their units or words differ."""
+        versions = list(self.reviews.values())
+        if len({tuple((entry.unit.places, entry.unit.words) for entry in version) for version in versions}) != 1:
+            return tuple(replace(entry, unit=entry.unit.annotated()) for entry in self.imported)
+        common = []
+        for first, *others in zip(*versions, strict=True):
+            repairs = set(first.unit.repairs).intersection(*(other.unit.repairs for other in others))
+            fillers = set(first.unit.fillers).intersection(*(other.unit.fillers for other in others))
+            common.append(replace(first, unit=first.unit.annotated(repairs, fillers)))
+        return tuple(common)
+
+    @property
     def final(self) -> Entries:
         """The decision, else what the annotators agree on, else the labels from before. An open one is unconfirmed."""
         if self.decided or not self.reviews:

@@ -9,7 +9,6 @@ from disfl_core.annotation.people import OPERATOR, person_name
 from disfl_core.cli.streams import write_output
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
-from disfl_core.formats.label_origins import origins_in_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--to", choices=[*writable, "original"], default="dff", help="format (default: dff); original: as imported"
     )
     parser.add_argument("--annotator", metavar="NAME", help="this annotator's own labels, not the final ones")
-    parser.add_argument("--gold-only", action="store_true", help="leave out suggestions that nobody has reviewed")
+    parser.add_argument(
+        "--gold-only", action="store_true", help="write bare words where nobody has reviewed a suggestion"
+    )
     parser.add_argument("--force", action="store_true", help="replace the output file if it exists")
     parser.add_argument("--workspace", type=Path, metavar="DIR", help="where annotations are stored")
     parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write here, not to standard output")
@@ -56,4 +57,4 @@ def run(options: Namespace) -> None:
             f"{options.output}: this file exists, and may be one that was imported; add --force to replace it"
         )
     write_output([export.data], options.output)
-    print(f"{export.name}: {origins_in_words(export.origins)}", file=sys.stderr)
+    print(f"{export.name}: {export.summary}", file=sys.stderr)

@@ -25,7 +25,6 @@ from disfl_core.annotation.store.operations import Edit, Outcome, Side, save
 from disfl_core.annotation.store.originals import read_original
 from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
-from disfl_core.formats.label_origins import origins_in_words
 from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.formats.treebank.lexer import escape
 from disfl_core.server.sign_in import SignIn
@@ -146,8 +145,12 @@ def _view(database: Database, person: Person, wanted: _View) -> Record:
         if wanted.place is not None:
             set_bookmark(connection, document, wanted.place)
     if revision == since:
-        return {"revision": revision}
-    view: Record = {"revision": revision, "conflicts": [_change_record(change) for change in conflicts]}
+        return {"revision": revision, "standing": document.standing}
+    view: Record = {
+        "revision": revision,
+        "standing": document.standing,
+        "conflicts": list(map(_change_record, conflicts)),
+    }
     current = labels.current()
     if since is None or labels.is_merged:
         entries, view["about"] = in_order(current), _about(labels)
@@ -155,7 +158,16 @@ def _view(database: Database, person: Person, wanted: _View) -> Record:
         touched = labels.touched_since(since)
         entries = [current[key] for key in touched if key in current]
         view["removed"] = [key for key in touched if key not in current]
-    view["entries"] = [{**entry_record(entry), "by": entry.by, "types": entry.unit.repair_types} for entry in entries]
+    disputed = {entry.id for region in labels.open_disputes() for entry in region.final}
+    view["entries"] = [
+        entry_record(entry)
+        | {
+            "by": entry.by,
+            "types": entry.unit.repair_types,
+            "origin": "disputed" if entry.id in disputed else entry.unit.origin,
+        }
+        for entry in entries
+    ]
     return view | {"escapes": _escapes(entries)}
 
 
@@ -217,7 +229,7 @@ def _export(database: Database, person: Person, request: _Export) -> Response:
     export = export_document(database, document, request.format, request.layer, request.gold_only)
     if export is None:
         raise DisflError("no unit is confirmed yet")
-    headers = {"X-File-Name": quote(export.name), "X-Label-Origins": origins_in_words(export.origins)}
+    headers = {"X-File-Name": quote(export.name), "X-Summary": quote(export.summary)}
     return Response(export.data, headers=headers, media_type="application/octet-stream")
 
 

@@ -1,6 +1,5 @@
 """What Streamlit's sign-in lacks: it tells nobody why it failed, forgets the link, and signs out one tab only."""
 
-import asyncio
 import re
 import secrets
 from collections import OrderedDict
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from disfl_core.errors import DisflError
@@ -19,11 +18,10 @@ from disfl_core.server.sign_in import SignIn
 from disfl_core.server.visitors import COOKIE, browser_key, visitor
 
 _COOKIE_SECONDS = 400 * 24 * 60 * 60
-_WATCH_SECONDS = 1
 _MOST_ATTEMPTS = 10_000
 _LONGEST_REASON = 300
 _IDENTITY_IS_SET = re.compile(r'_streamlit_user=(?!"";|;)')
-_PRIVATE_ROUTES = ("media/", "_stcore/upload_file")
+_PRIVATE_ROUTES = ("media/", "_stcore/upload_file", "signed-in")
 
 
 @dataclass
@@ -97,7 +95,7 @@ class BrowserSessions:
             return PlainTextResponse("Your session has ended. Sign in again.\n", 403)
         if route == "auth/logout" and self.sign_in():
             await run_in_threadpool(_sign_out, browser)
-        return self.app
+        return Response(status_code=204) if route == "signed-in" else self.app
 
     def _amend(self, request: HTTPConnection, route: str, browser: str, response: Message) -> None:
         headers, cookie = MutableHeaders(scope=response), request.cookies.get(COOKIE, "")
@@ -144,20 +142,11 @@ class BrowserSessions:
 
         async def receive_while_admitted() -> Message:
             nonlocal is_cut
-            arriving = asyncio.ensure_future(receive())
-            try:
-                while not is_cut:
-                    arrived, _ = await asyncio.wait([arriving], timeout=_WATCH_SECONDS)
-                    if arrived and arriving.result()["type"] != "websocket.receive":
-                        return arriving.result()
-                    is_cut = await run_in_threadpool(self._is_shut_out, browser)
-                    if is_cut:
-                        await send({"type": "websocket.close"})
-                    elif arrived:
-                        return arriving.result()
-                return {"type": "websocket.disconnect", "code": 1000}
-            finally:
-                arriving.cancel()
+            message = await receive()
+            is_cut = message["type"] == "websocket.receive" and await run_in_threadpool(self._is_shut_out, browser)
+            if is_cut:
+                await send({"type": "websocket.close"})
+            return {"type": "websocket.disconnect", "code": 1000} if is_cut else message
 
         async def send_while_admitted(message: Message) -> None:
             if not is_cut:

@@ -71,7 +71,9 @@ def main() -> None:
         else:
             st.html(STYLE + _LAYOUT)
             # Edits that an earlier page load could not send go out from whichever page comes next.
-            flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt())"
+            flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt());"
+            if access.sign_in():
+                flush += f"import({json.dumps(script_url('editor/signed_in.js'))});"
             st.container(key="outbox").html(f"<span></span><script>{flush}</script>", unsafe_allow_javascript=True)
             with explaining_missing_torch():
                 page.run()

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import psycopg
 import pytest
+from playwright.sync_api import expect
 from postgres_server import postgres_programs, running_postgres
 
 from disfl_core.annotation.store.database import Database
@@ -43,3 +44,21 @@ def embedded():
 @pytest.fixture(autouse=True)
 def no_database_of_the_user(monkeypatch):
     monkeypatch.delenv(DATABASE_VARIABLE, raising=False)
+
+
+@pytest.fixture(scope="session")
+def warm_browser(browser):
+    """One for all these tests, because loading Streamlit's scripts uncached takes longer than most of them."""
+    with closing(browser.new_context(viewport={"width": 1360, "height": 900})) as shared:
+        expect.set_options(timeout=60_000)
+        shared.set_default_timeout(60_000)
+        yield shared
+
+
+@pytest.fixture
+def tab(warm_browser):
+    """In a browser that no server knows yet."""
+    yield warm_browser.new_page()
+    for opened in warm_browser.pages:
+        opened.close()
+    warm_browser.clear_cookies()

@@ -16,6 +16,7 @@ class IdentityProvider(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.key = RSAKey.generate_key(2048, {"kid": "only"})
         self.claims = {}
+        self.error = None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -41,7 +42,7 @@ class _Handler(BaseHTTPRequestHandler):
         url, address = self.server.url, urlsplit(self.path)
         query = dict(parse_qsl(address.query))
         if address.path == "/authorize":
-            answer = urlencode({"code": query["nonce"], "state": query["state"]})
+            answer = urlencode({**(self.server.error or {"code": query["nonce"]}), "state": query["state"]})
             self.reply({}, 302, Location=f"{query['redirect_uri']}?{answer}")
         elif address.path == "/keys":
             self.reply({"keys": [self.server.key.as_dict(private=False)]})

@@ -30,20 +30,9 @@ def server(browser, tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
-def context(browser):
-    """One for all these tests, because loading Streamlit's scripts uncached takes longer than most of them."""
-    with closing(browser.new_context(viewport={"width": 1360, "height": 900})) as shared:
-        expect.set_options(timeout=60_000)
-        shared.set_default_timeout(60_000)
-        yield shared
-
-
 @pytest.fixture
-def page(context):
-    yield context.new_page()
-    for tab in context.pages:
-        tab.close()
+def page(tab):
+    return tab
 
 
 class Editor:
@@ -162,12 +151,53 @@ def test_the_mouse_does_the_same(open_editor):
     editor.click("Repair")
     expect(editor.line).to_have_text("um take [ the red + the blue ] one now /")
     editor.page.locator(".editor .words .bracket", has_text="]").drag_to(word(6))
-    editor.click("Move [ left")
+    editor.click("Move the start left")
     word(0).click()
-    editor.click("{F}")
+    editor.click("Pause")
     word(7).dblclick()
     editor.type("today")
     assert editor.stored() == b"A.1:  {F um } [ take the red + the blue one ] today /\n"
+
+
+def test_typed_text_is_saved_by_a_click_elsewhere(open_editor, page):
+    editor = open_editor()
+    for keys, text, leave in (
+        ("End w", "barn.", lambda: editor.click("Accept")),
+        (";", "hard to hear", lambda: page.locator(".editor .later .row").first.click()),
+        ("w", "Mm-hm.", lambda: page.get_by_role("button", name="Add files").click()),
+    ):
+        editor.press(keys)
+        page.keyboard.insert_text(text)
+        leave()
+    page.locator(".editor .later .row").first.click()
+    editor.press("Home w")
+    page.keyboard.insert_text("never mind")
+    editor.press("Escape")
+    assert editor.stored() == CALL.replace(b"shed.", b"barn.").replace(b"Uh-huh.", b"Mm-hm.")
+    door = entries(editor.database, editor.document, ME)[1]
+    assert (door.comment, door.confirmed) == ("hard to hear", False)
+
+
+def test_a_refusal_stays_in_sight_until_it_is_dismissed(open_editor, page):
+    editor = open_editor()
+    refusal = {"outcomes": [{"status": "refused", "reason": "it is not yours"}]}
+
+    def refuse(route):
+        edits = route.request.post_data_json["edits"]
+        answer = route.fetch(post_data=route.request.post_data_json | {"edits": []}).json()
+        route.fulfill(json=answer | refusal if edits else answer)
+
+    page.route("**/api/sync", refuse)
+    editor.press(";")
+    editor.type("worth keeping")
+    expect(editor.status).to_have_text("1 edit not saved")
+    page.unroute_all(behavior="wait")
+    editor.check("> r", "{D Well, } [ we + we ] painted the shed. /")
+    page.reload()
+    expect(page.locator(".editor .refused")).to_contain_text("worth keeping")
+    expect(editor.status).to_have_text("1 edit not saved")
+    editor.click("Dismiss")
+    expect(editor.status).to_have_text("All saved")
 
 
 def test_the_queue_leads_to_a_missed_repair_and_offers_the_models_labels(open_editor):
@@ -190,6 +220,8 @@ def test_a_projects_queue_leads_into_another_document(page, server):
     expect(page.locator(".editor .cursor")).to_have_text("the")
     expect(page).to_have_url(f"{server.url}/annotate?document={doubled}")
     expect(page.locator(".editor .note", has_text="Take")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".editor .dff")).to_have_text("It rained. /")
 
 
 def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):

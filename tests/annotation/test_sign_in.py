@@ -1,23 +1,14 @@
 import subprocess
 import sys
-from contextlib import closing
 
-import httpx
 import pytest
-from identity_provider import IdentityProvider
-from playwright.sync_api import expect
-from running_app import RunningApp, settle
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
-from workspace_steps import FIRST, OUTSIDER, OWNER, SECOND, entries, exported, mark, team_document
 
-from disfl_core.annotation.people import Person
-from disfl_core.annotation.store.database import Database
 from disfl_core.cli import main
 from disfl_core.errors import DisflError
 from disfl_core.paths import APP_ROOT
 from disfl_core.server.sign_in import sign_in_settings
-from disfl_core.server.tokens import issue_token
 from disfl_core.ui.access import LoopbackUnlessSignedIn
 
 AUTH = {
@@ -27,6 +18,7 @@ AUTH = {
     "client_secret": "test",
     "server_metadata_url": "https://accounts.example.org/metadata",
 }
+GOOGLE = {"iss": "https://accounts.google.com", "email_verified": True}
 # Streamlit's own command, with uvicorn replaced by its first step, which is to import the app. No socket is opened.
 STREAMLIT_WITHOUT_A_SOCKET = """
 import importlib, sys
@@ -53,6 +45,12 @@ def write_secrets(path, allowed, **auth):
         ({"email": "\N{KELVIN SIGN}im@example.org", "email_verified": True}, None),
         ({"email": "anyone@not-lab.example", "email_verified": True}, None),
         ({}, None),
+        ({"email": "anyone@lab.example", **GOOGLE}, None),
+        ({"email": "anyone@lab.example", "hd": "elsewhere.example", **GOOGLE}, None),
+        ({"email": "anyone@lab.example", "hd": "lab.example", **GOOGLE}, "anyone@lab.example"),
+        ({"email": "kim@example.org", **GOOGLE}, "kim@example.org"),
+        ({"email": "anyone@lab.example", "xms_edov": True}, "anyone@lab.example"),
+        ({"email": "anyone@lab.example", "xms_edov": False, "email_verified": True}, None),
     ],
 )
 def test_the_allow_list(claims, admitted):
@@ -62,6 +60,13 @@ def test_the_allow_list(claims, admitted):
     else:
         with pytest.raises(DisflError):
             settings.admit(claims)
+
+
+def test_trusting_unverified_addresses_does_not_overrule_microsoft():
+    settings = sign_in_settings({"auth": AUTH, "disfl": {"allowed": ["@lab.example"], "trust_unverified_email": True}})
+    assert settings.admit({"email": "kim@lab.example"}) == "kim@lab.example"
+    with pytest.raises(DisflError, match="not verified"):
+        settings.admit({"email": "kim@lab.example", "xms_edov": False})
 
 
 @pytest.mark.parametrize(
@@ -104,66 +109,3 @@ def test_streamlit_run_serves_other_machines_only_with_sign_in(tmp_path, with_si
 def test_under_another_server_only_loopback_is_answered(address, status):
     in_memory = TestClient(LoopbackUnlessSignedIn(PlainTextResponse("page")), base_url=f"http://{address}")
     assert in_memory.get("/annotate").status_code == status
-
-
-@pytest.fixture(scope="module")
-def team_server(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("team")
-    running = RunningApp(folder)
-    with IdentityProvider() as running.provider, closing(Database(folder / "workspace.sqlite")) as running.database:
-        urls = {"redirect_uri": f"{running.url}/oauth2callback", "server_metadata_url": f"{running.provider.url}/about"}
-        secrets = write_secrets(folder / "secrets.toml", [OWNER.name, FIRST.name, SECOND.name], **urls)
-        running.command += ["--secrets", str(secrets)]
-        running.document = team_document(running.database, blind=True)
-        with running:
-            yield running
-
-
-def sign_in(page, server, person, then):
-    server.provider.claims = {"email": person.name, "email_verified": True}
-    page.goto(f"{server.url}/annotate?document={server.document}")
-    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-    expect(page.locator(".editor")).to_have_count(0)
-    with page.expect_request("**/oauth2callback*"):
-        page.get_by_role("button", name="Sign in").click()
-    page.wait_for_url(f"{server.url}/annotate*")
-    settle(page)
-    page.goto(f"{server.url}/{then}")
-
-
-def test_a_deep_link_on_a_cold_server_needs_an_allowed_account(page, team_server):
-    sign_in(page, team_server, OUTSIDER, then="annotate")
-    expect(page.get_by_text(f"{OUTSIDER.name} is not on this app's allow-list")).to_be_visible()
-    expect(page.locator(".editor")).to_have_count(0)
-
-
-def test_the_editors_requests_need_a_token_of_an_allowed_person(team_server):
-    def status(token):
-        body = {"view": {"document": team_server.document, "layer": ""}}
-        headers = {"Authorization": f"Bearer {token}"}
-        return httpx.post(f"{team_server.url}/api/sync", json=body, headers=headers, trust_env=False).status_code
-
-    tokens = [issue_token(team_server.database, person) for person in (OWNER, OUTSIDER, Person(OWNER.name))]
-    assert [status(token) for token in [*tokens, "made.up"]] == [401, 401, 401, 401]
-
-
-def test_an_annotator_works_blind_and_an_owner_adjudicates(page, team_server):
-    database, document = team_server.database, team_server.document
-    sign_in(page, team_server, FIRST, then="annotate")
-    expect(page.locator(".editor .dff")).to_have_text("Well, we we painted the shed. /")
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("r")
-    expect(page.locator(".editor .status")).to_have_text("All saved")
-    assert entries(database, document, FIRST, FIRST.name)[0].by == FIRST.name
-    page.get_by_role("button", name="Add files").click()
-    expect(page.get_by_text("Upload a whole folder")).to_be_visible()
-    expect(page.get_by_text("on this machine")).to_have_count(0)
-    page.goto(f"{team_server.url}/adjudicate")
-    expect(page.get_by_text("only an owner of the project Sheds can adjudicate")).to_be_visible()
-
-    mark(database, document, 0, person=SECOND)
-    page.context.clear_cookies()
-    sign_in(page, team_server, OWNER, then="adjudicate")
-    page.get_by_role("button", name=f"Take {FIRST.name}").click()
-    expect(page.get_by_text("1 decided")).to_be_visible()
-    assert b"Well, [ we + we ] painted" in exported(database, document).data

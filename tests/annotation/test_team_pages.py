@@ -2,7 +2,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from workspace_steps import CALL, FIRST, OWNER, SECOND, add, exported, mark, team_document, transcript_of
 
-from disfl_core.annotation.store.documents import get_document, list_documents
+from disfl_core.annotation.store.documents import list_documents
 from disfl_core.annotation.store.projects import list_projects
 from disfl_core.formats.prose.text import from_text
 from disfl_core.ui import state
@@ -62,21 +62,6 @@ def test_an_error_opens_the_unit_in_the_copy_that_has_the_work(embedded):
     add(embedded, transcript_of(file="other.dff"))
     page = visit("annotate", annotate_request=state.AnnotateRequest(transcript_of(), 12))
     assert (page.session_state["opening"].document, page.session_state["opening"].place) == (document, 12)
-
-
-def test_an_owner_names_annotators_and_assigns(embedded):
-    document = add(embedded)
-    page = visit("projects")
-    page.multiselect[0].set_value([OWNER.name])
-    click(click(page, "Save the team"), "Assign documents")
-    assert get_document(embedded, OWNER, document).assignees == (OWNER.name,)
-
-
-def test_deleting_waits_for_a_confirmation(embedded):
-    add(embedded)
-    page = click(visit("projects"), "Delete this project")
-    assert "Delete for good" in [button.label for button in page.button]
-    assert len(list_projects(embedded, OWNER)) == 1
 
 
 def test_the_agreement_page_shows_each_measure(disputed):

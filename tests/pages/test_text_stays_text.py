@@ -1,7 +1,6 @@
 """Words that look like HTML, Markdown, mathematics or a formula, as text, speaker, file, project and person."""
 
 import io
-import json
 from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -38,7 +37,6 @@ TALK = Transcript.of_units(ODD, UNITS)
 def fill_workspace(folder):
     """Two annotators who disagree."""
     people = [Person(ODD), Person(f"{ODD} 2")]
-    (folder / "annotator.json").write_text(json.dumps({"name": ODD}))
     with closing(Database(folder / "workspace.sqlite")) as database:
         project = create_project(database, people[0], ODD).id
         set_team(database, people[0], project, [ODD], [person.name for person in people], False)
@@ -84,6 +82,10 @@ def test_every_page_shows_them_as_text_and_asks_no_other_host_for_anything(page,
         for section, titles in PAGES.items():
             for title in titles.values():
                 go_to(page, section, title)
+                if title == "Annotate":
+                    expect(page.get_by_text("Who are you?")).to_be_visible()
+                    assert_only_text(page, "the choice of a name")
+                    page.get_by_role("button", name="(owner)").click()
                 assert_only_text(page, title)
                 for number in range(page.get_by_role("tab").count()):
                     if (tab := page.get_by_role("tab").nth(number)).count():

@@ -1,6 +1,7 @@
 """What users stored with a released version opens whole. `freeze.py` made each zip with that version's own code."""
 
 import json
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -57,6 +58,12 @@ def as_json(value):
     return json.loads(json.dumps(value))
 
 
+def speech(text):
+    """Without what it says on who made the labels, which is more than it did, and in more formats."""
+    lines = (line for line in text.splitlines() if "LABEL ORIGINS" not in line)
+    return [re.sub(",(disfl_origin|confirmed|suggested)$", "", line) for line in lines]
+
+
 def entries(database, document, layer=SHARED):
     return in_order(get_labels(database, document, layer).current())
 
@@ -91,8 +98,13 @@ def test_documents_keep_their_labels_notes_history_and_decisions(database, docum
 
 def test_documents_export_the_same_text(database, documents):
     for document, stored in documents:
-        assert export_document(database, document, "dff").data.decode() == stored["dff"]
-        assert export_document(database, document, None).data.decode() == stored["in_its_own_format"]
+        export = export_document(database, document, "dff")
+        assert export.open_disputes == sum(not decided for _, decided in stored["disputes"])
+        if export.open_disputes:  # the release passed them off as settled
+            assert {unit.origin for unit in read_bytes(export.data, "a.dff")[0].units} > {"unlabelled"}
+            continue
+        assert speech(export.data.decode()) == speech(stored["dff"])
+        assert speech(export_document(database, document, None).data.decode()) == speech(stored["in_its_own_format"])
 
 
 def test_every_unit_can_still_be_edited(database, documents):

@@ -55,6 +55,13 @@ class StoredDocument:
         name = self.project.viewer.name
         return name if name in self.assignees else SHARED if self.may_edit(SHARED) else None
 
+    @property
+    def standing(self) -> str:
+        """Changes with anything that decides which labels the viewer gets, so that an open editor can follow."""
+        project = self.project
+        facts = project.blind, project.blind_share, project.overlap, project.may_manage, self.assignees
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:10]
+
     def may_edit(self, layer: str) -> bool:
         if layer == SHARED:
             return self.project.may_manage or not (self.assignees or self.project.hides_labels)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import StoredDocument
 from disfl_core.annotation.store.labels import get_labels
+from disfl_core.annotation.store.originals import read_original
 from disfl_core.annotation.suspects import Suspect, rank_suspects
 from disfl_core.errors import DisflError
 from disfl_core.models.base import Model
@@ -40,16 +40,26 @@ def doubt_queue(database: Database, work: Sequence[tuple[StoredDocument, str]], 
         if document.is_blind(layer):
             raise DisflError(f"the project {document.project.name} is blind, so the model's doubts are hidden")
         labels = get_labels(database, document, layer)
-        entries = in_order(labels.current())
         transcripts.append(replace(labels.transcript(), name=document.name))
-        unconfirmed |= {(document.name, entry.id): document for entry in entries if not entry.confirmed}
+        shown = (entry for entry in labels.current().values() if not document.hides(layer, entry.id))
+        unconfirmed |= {(document.name, entry.id): document for entry in shown if not entry.confirmed}
     queue = []
     for suspect in rank_suspects(transcripts, model):
         first = suspect.unit.places[0]
         home = unconfirmed.get((suspect.document, first))
-        # A model never contradicts its own suggestions, but it can be unsure of them.
-        if home and home.suggested_by and not suspect.reasons and suspect.doubt > _UNSURE:
-            suspect = replace(suspect, reasons=("The model is not sure of its suggestion.",))
+        if home and suspect.unit.origin == "suggested" and home.suggested_by == model.card.name:
+            suspect = _own_suggestion(suspect, read_original(database, home.id).probabilities.get(first))
         if home and suspect.reasons:
             queue.append(Doubt(home, first, suspect))
-    return queue[:LONGEST_QUEUE]
+    return sorted(queue, key=lambda doubt: -doubt.suspect.doubt)[:LONGEST_QUEUE]
+
+
+def _own_suggestion(suspect: Suspect, probability: Sequence[float] | None) -> Suspect:
+    """Out of context a model may read a unit otherwise, which is no reason to doubt what it said in context.
+
+    What counts is how unsure it was then, or for a document that does not say, how unsure it is now.
+    """
+    values = probability or suspect.predicted.probability or ()
+    doubt, word = max(zip((min(value, 1 - value) for value in values), suspect.unit.words, strict=True))
+    reasons = (f"The model is not sure of its suggestion for “{word}”.",) if doubt > _UNSURE else ()
+    return replace(suspect, predicted=suspect.unit, doubt=doubt, reasons=reasons)

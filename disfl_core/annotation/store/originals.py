@@ -40,6 +40,11 @@ class Original:
         return {key: Entry(key, entry.unit.annotated()).with_origin("unlabelled") for key, entry in self.layer.items()}
 
     @cached_property
+    def probabilities(self) -> dict[int, tuple[float, ...] | None]:
+        """By unit, how likely the model that suggested its labels took each word to be cut."""
+        return {unit.places[0]: unit.probability for unit in self.transcript.units}
+
+    @cached_property
     def _unspaced(self) -> frozenset[int]:
         return frozenset().union(*(unit.unspaced for unit in self.transcript.units))
 

@@ -36,19 +36,6 @@ def disputes(database: Database, document: StoredDocument, *, with_flagged: bool
     ]
 
 
-def neither(region: Region) -> Entries:
-    """Only the marks that all the annotators made. If their units or words differ, the imported ones without marks."""
-    versions = list(region.reviews.values())
-    if len({tuple((entry.unit.places, entry.unit.words) for entry in version) for version in versions}) != 1:
-        return tuple(replace(entry, unit=entry.unit.annotated()) for entry in region.imported)
-    common = []
-    for first, *others in zip(*versions, strict=True):
-        repairs = set(first.unit.repairs).intersection(*(other.unit.repairs for other in others))
-        fillers = set(first.unit.fillers).intersection(*(other.unit.fillers for other in others))
-        common.append(replace(first, unit=first.unit.annotated(repairs, fillers)))
-    return tuple(common)
-
-
 def decide(database: Database, dispute: Dispute, choice: Entries) -> None:
     """Make `choice` final, unless anyone has changed these words since the dispute was read."""
     document, seen = dispute.document, dispute.region

@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
 
 from disfl_core.annotation.agreement import Annotation
 from disfl_core.annotation.layers import in_order
@@ -9,6 +12,7 @@ from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import list_documents, reviewed_counts
 from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.projects import Project
+from disfl_core.annotation.store.schema import documents, operations
 from disfl_core.transcript import Unit
 
 
@@ -16,6 +20,13 @@ def progress(database: Database, project: Project) -> dict[tuple[int, str], int]
     """Reviewed units by document and layer."""
     with database.transaction() as connection:
         return reviewed_counts(connection, project.id)
+
+
+def last_edits(database: Database, project: Project) -> dict[str, datetime]:
+    """When each person last changed anything in the project."""
+    latest = sa.select(operations.c.person, sa.func.max(operations.c.at)).join(documents).group_by(operations.c.person)
+    with database.transaction() as connection:
+        return {row[0]: row[1] for row in connection.execute(latest.where(documents.c.project == project.id))}
 
 
 def confirmed_annotations(database: Database, project: Project) -> dict[str, Annotation]:

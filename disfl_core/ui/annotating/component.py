@@ -1,6 +1,7 @@
 """The editor as a Streamlit component. It fetches and saves its units by itself."""
 
 import json
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,14 +28,22 @@ class Opening:
     jump: str | None = None
     """Tells one request to go to `place` from the next."""
 
+    @classmethod
+    def at(cls, document: int, place: int | None = None, *, final: bool = False) -> "Opening":
+        """A new request to show this place."""
+        return cls(document, place, final, None if place is None else uuid.uuid4().hex)
+
 
 def editor(
     document: StoredDocument,
     layer: str,
     opening: Opening,
-    following: StoredDocument | None,
-    on_open: Callable[[int, int | None], None],
+    *,
+    following: StoredDocument | None = None,
+    on_open: Callable[[int, int | None], None] | None = None,
+    compact: bool = False,
 ) -> None:
+    """`on_open` takes a request for another document and place. A compact editor has no lists and no downloads."""
     database, person = workspace.database(), document.project.viewer
     component = st.components.v2.component(
         "disfl_editor",
@@ -53,10 +62,12 @@ def editor(
         "jump": opening.jump,
         "next": following and following.id,
         "model": state.chosen_model(),
+        "standing": document.standing,
+        "compact": compact,
     }
 
     def open_other() -> None:
-        if wanted := st.session_state[_KEY].get("open"):
+        if on_open and (wanted := st.session_state[_KEY].get("open")):
             on_open(wanted["document"], wanted["place"])
 
-    component(key=_KEY, data=data, on_open_change=open_other)
+    component(key=_KEY, data=data, on_open_change=open_other, on_outdated_change=lambda: None)

@@ -1,6 +1,5 @@
 """Which document the Annotate page opens."""
 
-import uuid
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,11 +20,11 @@ from disfl_core.ui import state, workspace
 from disfl_core.ui.access import current_person
 from disfl_core.ui.annotating.component import Opening
 
-_KEY = "opening"
+_KEY, _LINK = "opening", "opening_link"
 
 
 def choose(document: int, place: int | None = None, final: bool = False) -> None:
-    st.session_state[_KEY] = Opening(document, place, final, None if place is None else uuid.uuid4().hex)
+    st.session_state[_KEY] = Opening.at(document, place, final=final)
 
 
 def open_in_editor(document: int, place: int | None = None, final: bool = False) -> None:
@@ -42,7 +41,7 @@ def _take_request() -> None:
         database, person = workspace.database(), current_person()
         if found := find_document(database, person, request.transcript, request.suggested_by):
             place = read_original(database, found.id).place_for(request.transcript, request.place)
-            choose(found.id, place, final=not found.project.hides_labels)
+            choose(found.id, place, final=bool(found.assignees) and not found.project.hides_labels)
         else:
             project = default_project(database, person).id
             [added] = add_documents(database, person, project, [(request.transcript, request.suggested_by)])
@@ -56,7 +55,9 @@ def current_opening() -> tuple[StoredDocument, Opening] | None:
     stops = places_stopped_at(database, person)
     candidates = [st.session_state[_KEY]] if _KEY in st.session_state else []
     if (linked := st.query_params.get("document", "")).isdecimal() and len(linked) < 10:
-        candidates.append(Opening(int(linked), final="final" in st.query_params))
+        # A link other than the one that this page wrote comes from Back or Forward.
+        navigated = st.query_params.to_dict() != st.session_state.get(_LINK)
+        candidates.insert(0 if navigated else 1, Opening(int(linked), final="final" in st.query_params))
     for opening in [*candidates, *map(Opening, stops)]:
         with suppress(DisflError):
             document = get_document(database, person, opening.document)
@@ -68,7 +69,10 @@ def current_opening() -> tuple[StoredDocument, Opening] | None:
             return None
         document, opening = first, Opening(first.id)
     st.session_state[_KEY] = opening
+    if candidates and candidates[0].document != document.id:
+        st.toast("That document is deleted, or is not assigned to you. This is another of yours.", duration="long")
     link = {"document": str(document.id), **({"final": "1"} if opening.final and document.assignees else {})}
+    st.session_state[_LINK] = link
     if st.query_params.to_dict() != link:
         st.query_params.from_dict(link)
     return document, opening if opening.jump else replace(opening, place=stops.get(document.id))

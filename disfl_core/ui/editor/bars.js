@@ -11,6 +11,7 @@ const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 
 function savedState(session) {
   const [count, { trouble }] = [session.unsaved.length, outbox.state];
   if (count && trouble) return ["trouble", `${plural(count, "edit")} not saved yet, kept in this browser: ${trouble}`];
+  if (session.refused.length) return ["trouble", `${plural(session.refused.length, "edit")} not saved`];
   if (count) return ["saving", "Saving…"];
   if (session.conflicts.length) return ["trouble", `${plural(session.conflicts.length, "conflict")} to settle`];
   return trouble ? ["trouble", `All saved, but ${trouble}`] : ["saved", "All saved"];
@@ -41,7 +42,11 @@ export function statusBar(session) {
     const rest = entries.length - done;
     fill.style.width = `${(100 * done) / entries.length}%`;
     here.style.left = `${(100 * (session.index + 0.5)) / entries.length}%`;
-    const others = about.blind ? "not reviewed" : about.suggested_by ? "suggested" : "imported";
+    const others = entries.some((entry) => entry.origin === "unlabelled")
+      ? "not reviewed"
+      : about.suggested_by
+        ? "suggested"
+        : "imported";
     refresh(tally, [done, rest, others], () => [
       h("b", null, done.toLocaleString()),
       ` confirmed · ${rest.toLocaleString()} ${others}`,
@@ -49,27 +54,52 @@ export function statusBar(session) {
     const [kind, text] = savedState(session);
     status.dataset.kind = kind;
     refresh(status, [text], () => text);
-    const mixed = others === "suggested" && done > 0 && rest > 0;
+    const mixed = Boolean(about.suggested_by) && done > 0 && rest > 0;
     refresh(downloads, [String(about.formats), mixed], () => [
       mixed &&
         h(
           "button",
           {
-            onclick: () => session.download("dff", true),
-            title: "A .dff without the suggestions that nobody has reviewed",
+            onclick: () => attempt(session, () => session.download("dff", true)),
+            title: "A .dff with all the words, and without the suggestions that nobody has reviewed",
           },
           "Confirmed only",
         ),
       about.formats.map(([format, suffix, loses], at) =>
         h(
           "button",
-          { onclick: () => session.download(format), title: `Download as ${suffix}. ${loses}` },
+          { onclick: () => attempt(session, () => session.download(format)), title: `Download as ${suffix}. ${loses}` },
           format === "clean" ? "Clean text" : at ? suffix : `Download ${suffix}`,
         ),
       ),
     ]);
   }
   return { element, update };
+}
+
+/** The edits that the server would not store, with their words, until the person dismisses them.
+ * @param {Session} session */
+export function refusalBar(session) {
+  const element = h("div.conflicts");
+  /** @param {Refused} edit */
+  const describe = ({ action, reason, after = [] }) =>
+    h(
+      "li",
+      null,
+      `${action}: ${reason}.`,
+      after.map((unit) => h("div", null, unitLine(unit), unit.comment && h("small", null, ` ${unit.comment}`))),
+    );
+  const dismiss = () => attempt(session, () => outbox.dismissRefused(session.owner));
+  const build = () =>
+    session.refused.length > 0 &&
+    h(
+      "div.conflict.refused",
+      { role: "alert" },
+      h("b", null, "Not saved"),
+      h("ul", null, session.refused.map(describe)),
+      h("button", { onclick: dismiss }, "Dismiss"),
+    );
+  return { element, update: () => refresh(element, [session.refused.length], build) };
 }
 
 /** @param {Session} session */

@@ -7,6 +7,7 @@ import { markup, onset } from "./units.js";
 const NEIGHBOURS = 4;
 const LONG_UNIT = 36;
 const EDGES = ["[", "+", "]"];
+const EDGE_NAMES = ["Start", "Break", "End"];
 
 /** @param {HTMLElement} part */
 const focusEditor = (part) => /** @type {HTMLElement} */ (part.closest(".editor")).focus({ preventScroll: true });
@@ -45,7 +46,7 @@ export function card(session) {
     if (!rows.has(unit)) {
       /** @param {MouseEvent} event */
       const open = (event) =>
-        attempt(session, () => session.go(session.entries.indexOf(unit), Number(targetOf(event).dataset.word ?? 0)));
+        attempt(session, () => session.goToPlace(unit.places[Number(targetOf(event).dataset.word ?? 0)]));
       const [kind, title] = origin(unit, session.about);
       const state = h(
         `span.state.${kind}`,
@@ -66,21 +67,21 @@ export function card(session) {
     /** @param {string} label @param {string} text @param {() => void} action */
     const act = (label, text, action) =>
       h("button.small", { ariaLabel: label, title: label, onclick: () => attempt(session, action) }, text);
-    /** @param {string} symbol @param {number} which */
-    const edge = (symbol, which) =>
+    /** @param {string} name @param {number} which */
+    const edge = (name, which) =>
       h(
         "span.edge",
         null,
-        act(`Move ${symbol} left`, "‹", () => nudge(session, which, -1, repair)),
-        symbol,
-        act(`Move ${symbol} right`, "›", () => nudge(session, which, 1, repair)),
+        act(`Move the ${name.toLowerCase()} left`, "‹", () => nudge(session, which, -1, repair)),
+        name,
+        act(`Move the ${name.toLowerCase()} right`, "›", () => nudge(session, which, 1, repair)),
       );
     /** @param {number} start @param {number} end */
     const said = (start, end) => unit.words.slice(start, end).join(" ");
     return [
       h("span.type", null, unit.types?.[at] ?? "repair"),
       h("span.sides", null, `${said(repair[0], repair[1])} → ${said(onset(unit, repair), repair[2]) || "∅"}`),
-      EDGES.map(edge),
+      EDGE_NAMES.map(edge),
       act("Remove this repair", "✕", () => removeRepair(session, repair)),
     ];
   }
@@ -112,31 +113,22 @@ export function card(session) {
     ];
   }
 
-  /** @param {Prompt} prompt */
-  function promptRow({ label, value, hint, submit }) {
-    /** @param {() => void} action */
-    const close = (action) =>
-      attempt(session, () => {
-        action();
-        session.prompt = null;
-        focusEditor(box);
-      });
+  /** Whatever the person does next saves the text, except Esc. @param {Prompt} asked */
+  function promptRow(asked) {
+    const { label, value, hint } = asked;
+    const finish = () => attempt(session, () => focusEditor(box));
     const input = Object.assign(document.createElement("input"), {
       value,
       ariaLabel: label,
       maxLength: 2000,
       dir: "auto",
     });
+    input.oninput = () => Object.assign(asked, { value: input.value });
     input.onkeydown = (event) => {
-      if (event.key === "Enter" && !event.isComposing) close(() => submit(input.value));
-      if (event.key === "Escape") close(() => {});
+      if (event.key === "Escape") session.prompt = null;
+      if (event.key === "Escape" || (event.key === "Enter" && !event.isComposing)) finish();
     };
-    return [
-      h("b", null, label),
-      input,
-      h("button.small", { onclick: () => close(() => submit(input.value)) }, "Save"),
-      h("small", null, hint),
-    ];
+    return [h("b", null, label), input, h("button.small", { onclick: finish }, "Save"), h("small", null, hint)];
   }
 
   function guidance() {
@@ -224,6 +216,8 @@ function followMouse(session, words) {
     if (event.button || (repair ?? word) === undefined) return;
     event.preventDefault();
     focusEditor(words);
+    // Saving what was typed may change the words under the mouse.
+    if (session.prompt) return attempt(session, () => {});
     const dragged = session.unit.repairs[Number(repair)];
     attempt(session, () => {
       if (dragged) Object.assign(session, { chosenRepair: dragged, edge: null });

@@ -3,6 +3,8 @@
 import * as units from "./units.js";
 
 const { Refusal, confirmed, same } = units;
+/** @type {Record<string, string>} */
+const FILLER_BUTTONS = { F: "Pause", E: "Editing term", D: "Marker", C: "Conjunction", A: "Aside" };
 
 /** @param {Session} session @param {string} action @param {Entry} unit */
 const change = (session, action, unit) => session.edit(action, [session.unit], [unit]);
@@ -169,27 +171,31 @@ function join(session) {
 /** @param {Session} session */
 function correctWord(session) {
   const [start, end] = session.selection;
+  // If someone changes this unit meanwhile, the correction becomes a conflict, and never lands on other words.
+  const { unit } = session;
   session.prompt = {
-    kind: "word",
     label: "Correct the words",
     value: session.unit.words.slice(start, end).join(" "),
-    hint: "Several words, or none, are fine. Enter saves, Esc cancels.",
+    hint: "Several words, or none, are fine. Esc cancels.",
     submit(text) {
       const words = text.toWellFormed().split(units.SPACE).filter(Boolean);
-      if (!same(words, session.unit.words.slice(start, end)))
-        change(session, "correct word", units.withWords(session.unit, start, end, words));
+      if (!same(words, unit.words.slice(start, end)))
+        session.edit("correct word", [unit], [units.withWords(unit, start, end, words)]);
     },
   };
 }
 
 /** @param {Session} session */
 function comment(session) {
+  const { unit } = session;
   session.prompt = {
-    kind: "comment",
     label: "Comment",
     value: session.unit.comment,
-    hint: "Enter saves, Esc cancels.",
-    submit: (text) => change(session, "comment", { ...session.unit, comment: text.toWellFormed().trim() }),
+    hint: "Esc cancels.",
+    submit(text) {
+      const now = session.entries.find((entry) => entry.id === unit.id) ?? unit;
+      session.edit("comment", [now], [{ ...now, comment: text.toWellFormed().trim() }]);
+    },
   };
 }
 
@@ -201,8 +207,8 @@ function cancel(session) {
 /** @param {[string, string]} pair @returns {Command} */
 const filler = ([kind, name]) => ({
   keys: [kind.toLowerCase()],
-  does: `${name[0].toUpperCase()}${name.slice(1)}, on or off`,
-  button: `{${kind}}`,
+  does: `${name[0].toUpperCase()}${name.slice(1)} {${kind}}, on or off`,
+  button: FILLER_BUTTONS[kind],
   run: (session) => change(session, `mark ${name}`, units.withFiller(session.unit, ...session.selection, kind)),
 });
 
@@ -298,7 +304,7 @@ export const GROUPS = {
           confirmed(s.unit, { ending: s.unit.ending === "abandoned" ? "complete" : "abandoned" }),
         ),
     },
-    { keys: ["w"], does: "Correct the selected words", button: "Word", run: correctWord },
+    { keys: ["w"], does: "Correct the selected words", button: "Correct word", run: correctWord },
     {
       keys: ["!"],
       does: "Flag, on or off",
@@ -359,6 +365,7 @@ export function keyOf(event) {
 export function attempt(session, action) {
   session.notice = null;
   try {
+    session.finishTyping();
     action();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

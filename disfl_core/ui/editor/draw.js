@@ -113,6 +113,9 @@ export function origin(unit, about) {
   if (unit.problems.length) return ["malformed", "Malformed"];
   if (unit.confirmed)
     return ["confirmed", unit.by && unit.by !== about.person ? `Confirmed by ${unit.by}` : "Confirmed"];
-  if (about.blind) return ["imported", "Not reviewed"];
-  return about.suggested_by ? ["suggested", `Suggested by ${about.suggested_by}`] : ["imported", "Imported"];
+  if (unit.origin === "disputed") return ["disputed", "The annotators differ"];
+  if (unit.origin === "unlabelled") return ["imported", "Not labelled yet"];
+  return unit.origin === "suggested"
+    ? ["suggested", `Suggested by ${about.suggested_by ?? "a model"}`]
+    : ["imported", "Imported"];
 }

@@ -1,8 +1,8 @@
 // The editor's entry point, which Streamlit calls again whenever the page's data changes.
 
-import { conflictBar, statusBar, toolbar } from "./bars.js";
+import { conflictBar, refusalBar, statusBar, toolbar } from "./bars.js";
 import { card } from "./card.js";
-import { keyOf, openDoubts, press } from "./commands.js";
+import { attempt, keyOf, openDoubts, press } from "./commands.js";
 import { h, targetOf } from "./draw.js";
 import { help } from "./help.js";
 import { lists } from "./lists.js";
@@ -33,12 +33,21 @@ export function mount({ parentElement, data, setTriggerValue }) {
     parentElement.append(open.root);
     open.root.focus({ preventScroll: true });
   }
+  // Other labels of the same document, as after an assignment, open at the same word.
+  if (previous !== session && previous?.document === data.document)
+    session.wantedPlace = previous.unit?.places[previous.cursor];
   session.configure(data);
   if (previous?.opening === data.document) continueQueue(previous, session);
   session.openDocument = (document, place) => {
     session.opening = document;
     setTriggerValue("open", { document, place });
   };
+  let lastReason = "";
+  session.outdated = (why) => {
+    if (why !== lastReason) setTriggerValue("outdated", why);
+    lastReason = why;
+  };
+  open.root.classList.toggle("compact", data.compact);
   outbox.watch(session);
   outbox.adopt();
   outbox.flush();
@@ -63,29 +72,41 @@ function build(session) {
   const [status, conflicts, tools, stage, side, guide] = [statusBar, conflictBar, toolbar, card, lists, help].map(
     (part) => part(session),
   );
-  const waiting = h("p.empty");
+  const [waiting, refusals] = [h("p.empty"), refusalBar(session)];
   const work = h("div.work", null, tools.element, h("div.columns", null, stage.element, side.element));
   const loaded = h("div", null, status.element, conflicts.element, guide.element, work);
-  const root = h("div.editor", { tabIndex: 0, role: "application", ariaLabel: "Editor" }, waiting, loaded);
+  const root = h(
+    "div.editor",
+    { tabIndex: 0, role: "application", ariaLabel: "Editor" },
+    refusals.element,
+    waiting,
+    loaded,
+  );
   // A click must not move the focus to a button, where Enter would press it again.
   root.onmousedown = (event) => {
     if (!targetOf(event).closest("button")) return;
     event.preventDefault();
-    if (!session.prompt) root.focus({ preventScroll: true });
+    root.focus({ preventScroll: true });
   };
   // Streamlit would take r and c for its own.
   root.onkeydown = (event) => event.stopPropagation();
   session.changed = () => {
     const ready = session.isLoaded && !session.error;
     [waiting.hidden, loaded.hidden, work.hidden] = [ready, !ready, session.helpOpen];
+    refusals.update();
     if (ready) for (const part of [status, conflicts, stage, side, guide]) part.update();
     else waiting.textContent = session.error || outbox.state.trouble || "Opening the document…";
   };
   return root;
 }
 
+function saveTypedText() {
+  if (open?.session.prompt) attempt(open.session, () => {});
+}
+
 function close() {
   if (!open) return;
+  saveTypedText();
   outbox.unwatch(open.session);
   open.session.changed = () => {};
   open.root.remove();
@@ -105,6 +126,11 @@ function onKey(event) {
   if (!open.session.helpOpen || key === "?" || key === "Escape") press(open.session, key);
 }
 
+// A click inside the editor saves through `attempt`, after it has landed: saving first would move its target.
+addEventListener("pointerdown", (event) => open && !event.composedPath().includes(open.root) && saveTypedText(), {
+  capture: true,
+});
+addEventListener("pagehide", saveTypedText);
 addEventListener("keydown", onKey, { capture: true });
 
 setInterval(() => {

@@ -97,6 +97,7 @@ export function lists(session) {
   }
 
   function update() {
+    if (session.compact) return;
     const { entries, about, tab } = session;
     if (!about.blind && session.doubtsAsked !== `${session.doubtScope} ${session.model}`) session.loadDoubts();
     if (tab === "history" && (session.historyIsStale || session.historyAsked !== session.unit.id))

@@ -2,13 +2,14 @@
 // tab does, so it goes on sending after a switch to another page.
 
 const PREFIX = "disfl.outbox.";
+const REFUSED = "disfl.refused.";
 const BATCH = 200;
 const RETRY_MS = 750;
 const PATIENCE_MS = 20000;
 
 // A new id for each page load, because a duplicated tab inherits its parent's storage.
 export const client = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
-export const state = { pending: /** @type {Edit[]} */ ([]), trouble: "" };
+export const state = { pending: /** @type {Edit[]} */ ([]), refused: /** @type {Refused[]} */ ([]), trouble: "" };
 
 /** @param {Edit} edit */
 const storageKey = (edit) => `${PREFIX}${edit.client}.${edit.seq}`;
@@ -44,12 +45,43 @@ export async function call(action, token, body, signal) {
   throw new ServerError(error ?? `the server answered ${response.status}`, response.status);
 }
 
+/** @param {(key: string) => boolean} wanted */
+const stored = (wanted) =>
+  Object.keys(localStorage)
+    .filter(wanted)
+    .map((key) => JSON.parse(localStorage.getItem(key) ?? "null"))
+    .filter(Boolean);
+
+/** @param {string} key @param {object} value */
+function keep(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    onlyInMemory = true;
+  }
+}
+
+/** @param {string} key */
+function forget(key) {
+  try {
+    localStorage.removeItem(key);
+  } catch {
+    // It never got there.
+  }
+}
+
+/** The person has read why these edits of theirs were not stored. @param {string} owner */
+export function dismissRefused(owner) {
+  for (const edit of state.refused) if (edit.owner === owner) forget(edit.key);
+  state.refused = state.refused.filter((edit) => edit.owner !== owner);
+}
+
 /** Take over what earlier page loads left. The server ignores any edit that it already has. */
 export function adopt() {
   const known = new Set(state.pending.map(storageKey));
   try {
-    const left = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX) && !known.has(key));
-    const edits = left.map((key) => JSON.parse(localStorage.getItem(key) ?? "null")).filter(Boolean);
+    const edits = stored((key) => key.startsWith(PREFIX) && !known.has(key));
+    if (!onlyInMemory) state.refused = stored((key) => key.startsWith(REFUSED));
     state.pending.unshift(...edits.sort((a, b) => (a.client === b.client ? a.seq - b.seq : a.at - b.at)));
   } catch {
     // Storage is switched off, so nothing was left in it.
@@ -73,11 +105,7 @@ export function unwatch(editor) {
 export function send(owner, fields) {
   const edit = { ...fields, owner, token: freshTokens.get(owner), client, seq: ++seq, at: Date.now() };
   state.pending.push(edit);
-  try {
-    localStorage.setItem(storageKey(edit), JSON.stringify(edit));
-  } catch {
-    onlyInMemory = true;
-  }
+  keep(storageKey(edit), edit);
   flush();
 }
 
@@ -113,16 +141,20 @@ async function exchange() {
       return true;
     }
     state.trouble = reasonOf(error);
+    if (error instanceof ServerError && error.status === 401) editor?.shutOut(error.message);
     return false;
   }
   state.trouble = "";
   state.pending = state.pending.filter((edit) => !sent.includes(edit));
-  for (const edit of sent) {
-    try {
-      localStorage.removeItem(storageKey(edit));
-    } catch {
-      // It never got there.
+  for (const [at, edit] of sent.entries()) {
+    const { status, reason } = answer.outcomes[at];
+    if (status === "refused") {
+      const key = `${REFUSED}${edit.client}.${edit.seq}`;
+      const refused = { key, owner, action: edit.action, reason, after: edit.after };
+      state.refused.push(refused);
+      keep(key, refused);
     }
+    forget(storageKey(edit));
   }
   const failed = answer.outcomes.find((outcome) => outcome.status !== "stored");
   if (editor && editor === watcher) editor.receive(answer, sent);

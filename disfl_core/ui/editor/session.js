@@ -12,6 +12,7 @@ export class Session {
   /** @type {Entry[]} */ entries = [];
   /** @type {About} */ about = { person: "", blind: false, suggested_by: null, speakers: [], formats: [] };
   error = "";
+  standing = "";
   /** @type {Change[]} */ conflicts = [];
   escapes = new Map();
   /** @type {number | null} */ revision = null;
@@ -41,6 +42,9 @@ export class Session {
   changed = () => {};
   /** @type {(document: number, place: number | null) => void} */ openDocument = () => {};
 
+  /** Asks the page to look again at whose labels this editor should show. @type {(why: string) => void} */
+  outdated = () => {};
+
   /** @param {PageData} data */
   constructor(data) {
     this.owner = data.owner;
@@ -59,6 +63,9 @@ export class Session {
   configure(data) {
     this.token = data.token;
     this.model = data.model;
+    this.compact = data.compact;
+    if (data.standing !== this.standing) Object.assign(this, { wantsAll: true, doubtsAsked: "" });
+    this.standing = data.standing;
     this.nextDocument = data.next;
     const remembered = this.recall();
     if (data.jump && data.jump !== (this.jump ?? remembered?.jump)) this.wantedPlace = data.place;
@@ -88,6 +95,10 @@ export class Session {
     return outbox.state.pending.filter((edit) => edit.owner === this.owner);
   }
 
+  get refused() {
+    return outbox.state.refused.filter((edit) => edit.owner === this.owner);
+  }
+
   get doubt() {
     return this.about.blind ? undefined : this.doubts?.byUnit.get(this.unit.id);
   }
@@ -107,7 +118,7 @@ export class Session {
     this.index = bounded(index, this.entries);
     this.cursor = bounded(cursor, this.unit.words);
     if (!extending) this.anchor = this.cursor;
-    if (unit !== this.index) this.draft = this.prompt = null;
+    if (unit !== this.index) this.draft = null;
     if (unit !== this.index || word !== this.cursor) this.chosenRepair = this.edge = null;
     this.remember();
   }
@@ -178,7 +189,7 @@ export class Session {
   /** @param {string} action @param {Entry[]} before @param {Entry[]} after */
   commit(action, before, after) {
     const id = this.unit.id;
-    if (!same(before[0].words, after[0].words)) this.draft = this.prompt = null;
+    if (!same(before[0].words, after[0].words)) this.draft = null;
     this.entries = [...this.entries.filter((entry) => !before.some((old) => old.id === entry.id)), ...after].sort(byId);
     const index = this.entries.findIndex((entry) => entry.id === id);
     this.go(index >= 0 ? index : this.entries.indexOf(after[0]), this.cursor);
@@ -215,15 +226,26 @@ export class Session {
   /** @param {Answer} answer @param {Edit[]} sent */
   receive({ outcomes, view }, sent) {
     this.bookmarked = this.bookmarking;
-    outcomes.forEach(({ status, reason }, at) => {
-      if (status === "refused") this.say(`Not saved: ${reason}`, "refusal");
+    outcomes.forEach(({ status }, at) => {
       if (status === "conflict" && !this.isHere(sent[at]))
         this.say("An edit in another document is in conflict", "refusal");
     });
     this.error = view.error ?? "";
+    if (view.standing !== this.standing) this.outdated(view.standing ?? this.error);
     if (this.error) return;
     if (view.entries) this.store(view);
     if (view.entries || sent.length) this.layOut();
+  }
+
+  /** @param {string} reason */
+  shutOut(reason) {
+    this.error = `This document cannot be shown: ${reason}.`;
+  }
+
+  /** Save what was typed. If it cannot be saved, this throws and the text stays where it is. */
+  finishTyping() {
+    this.prompt?.submit(this.prompt.value);
+    this.prompt = null;
   }
 
   /** @param {View} view */
@@ -236,7 +258,9 @@ export class Session {
       const old = shown.get(entry.id);
       this.stored.set(
         entry.id,
-        old && sameEntry(old, entry) ? Object.assign(old, { types: entry.types, by: entry.by }) : entry,
+        old && sameEntry(old, entry)
+          ? Object.assign(old, { types: entry.types, by: entry.by, origin: entry.origin })
+          : entry,
       );
     }
     for (const [word, escaped] of escapes) this.escapes.set(word, escaped);
@@ -257,7 +281,6 @@ export class Session {
     else {
       // A half-made mark would land on other words than those that it was meant for.
       this.draft = this.edge = null;
-      if (this.prompt?.kind === "word") this.prompt = null;
       this.goToPlace(place ?? this.entries[0].places[0]);
     }
     this.arrive();
@@ -323,7 +346,7 @@ export class Session {
       link.download = decodeURIComponent(response.headers.get("X-File-Name") ?? "");
       link.click();
       setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-      this.say(`${link.download}: ${response.headers.get("X-Label-Origins")}`);
+      this.say(`${link.download}: ${decodeURIComponent(response.headers.get("X-Summary") ?? "")}`);
     } catch (error) {
       this.say(`No download: ${outbox.reasonOf(error)}`, "refusal");
     }

@@ -13,6 +13,8 @@ type Entry = Labels & {
   flagged: boolean;
   comment: string;
   by?: string;
+  /** Who made the labels of an unconfirmed unit, or "disputed". */
+  origin?: string;
   /** Each repair's type, which only the server works out. */
   types?: string[] | null;
 };
@@ -28,6 +30,7 @@ type About = {
 };
 type View = {
   revision: number;
+  standing?: string;
   error?: string;
   about?: About;
   entries?: Entry[];
@@ -40,12 +43,15 @@ type EditFields = { before?: Entry[]; after?: Entry[]; restores?: [number, strin
 type NewEdit = EditFields & { document: number; layer: string; action: string };
 /** As it waits in the browser's storage, where a released editor may have left it. */
 type Edit = NewEdit & { owner: string; token: string; client: string; seq: number; at: number };
+/** An edit that the server would not store, kept until its author has seen why. */
+type Refused = { key: string; owner: string; action: string; reason: string; after?: Entry[] };
 /** What the outbox needs of an open editor. */
 type Watcher = {
   owner: string;
   token: string;
   view(): object;
   receive(answer: Answer, sent: Edit[]): void;
+  shutOut(reason: string): void;
   changed(): void;
 };
 type PageData = {
@@ -57,10 +63,12 @@ type PageData = {
   jump: string | null;
   next: number | null;
   model: string;
+  standing: string;
+  compact: boolean;
 };
 type Session = import("./session.js").Session;
 type Step = { action: string; before: Entry[]; after: Entry[] };
-type Prompt = { kind: string; label: string; value: string; hint: string; submit(text: string): void };
+type Prompt = { label: string; value: string; hint: string; submit(text: string): void };
 type Command = {
   keys: string[];
   shown?: string[];
