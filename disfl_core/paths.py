@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,9 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the top-level app files inside the package.
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app" / "pages").is_dir() else _PACKAGE.parent
 CHECKPOINTS = APP_ROOT / "checkpoints"
+# Windows' codes for "access is denied" and "in use by another process".
+_OPEN_ELSEWHERE = (5, 32)
+_PATIENCE_SECONDS = 5
 _UNFIT_FOR_A_FILE_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.')
 
 
@@ -35,12 +39,25 @@ def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
             _gather(data, draft)
         if target.exists():
             draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        replace_patiently(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def replace_patiently(source: Path, target: Path) -> None:
+    """Windows refuses to move what any program has open, as the Train page has a run's status for a moment."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _OPEN_ELSEWHERE or time.monotonic() > deadline:
+                raise
+        time.sleep(0.02)
 
 
 def _gather(parts: Iterable[bytes], path: Path) -> None:

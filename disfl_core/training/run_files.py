@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from disfl_core.paths import replace_patiently
+
 
 def state_file(output: Path) -> Path:
     """It exists for as long as the run is unfinished, and is empty until the first epoch's state is saved."""
@@ -18,7 +20,7 @@ def recover(output: Path) -> None:
     """Finish a swap that was killed between its two renames."""
     draft, retired = swap_folders(output)
     if retired.exists() and draft.exists() and not output.exists():
-        draft.rename(output)
+        replace_patiently(draft, output)
 
 
 def publish(output: Path, write: Callable[[Path], None]) -> None:
@@ -36,6 +38,6 @@ def publish(output: Path, write: Callable[[Path], None]) -> None:
         raise
     state_file(output).touch()
     if output.exists():
-        output.rename(retired)
-    draft.rename(output)
+        replace_patiently(output, retired)
+    replace_patiently(draft, output)
     shutil.rmtree(retired, ignore_errors=True)

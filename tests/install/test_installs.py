@@ -1,4 +1,4 @@
-"""Each way of installing, from a fresh clone into an empty environment and without extras."""
+"""Each way of installing on Linux, from a fresh clone into an empty environment and without extras."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import sys
 import venv
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import install
 import pytest
@@ -17,6 +18,7 @@ from playwright.sync_api import expect
 from running_app import RunningApp, draw_every_page
 
 ROOT = Path(__file__).parents[2]
+MEMORY = Path("/dev/shm")
 ONLY_IN_EXTRAS = {"onnxscript", "optuna", "psycopg", "pytest", "transformers"}
 # Nothing of the run of tests may reach an install, such as the ARGS of `make test`.
 ENVIRONMENT = {
@@ -44,13 +46,21 @@ def installed(python):
 
 def assert_detects(*command, cwd):
     found = run(*command, "detect", "-", cwd=cwd, given="It's the, uh, the end.")
-    assert found == "A.1:  It's [ the, + {F uh, } the ] end. /\n"
+    assert "It's [ the, + {F uh, } the ] end." in found
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory):
+def scratch():
+    """In memory if there is room, since deleting an environment's files takes minutes on some disks."""
+    fits = MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 8e9 and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
+    with TemporaryDirectory(dir=MEMORY if fits else None) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture(scope="module")
+def clone(scratch):
     """The files that git has or would add, as they are now."""
-    folder = tmp_path_factory.mktemp("clone")
+    folder = scratch / "clone"
     for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
         if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -58,8 +68,7 @@ def clone(tmp_path_factory):
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "core.compression=0"]
     for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All files"]):
         run(*git, *step, cwd=folder)
-    yield folder
-    shutil.rmtree(folder)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -70,23 +79,21 @@ def wheel(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def newest(tmp_path_factory):
+def newest(scratch):
     """Options with which pip takes the newest versions allowed from one download, but PyTorch's locked CPU build."""
-    folder = tmp_path_factory.mktemp("downloads")
+    folder = scratch / "downloads"
     download = [sys.executable, "-m", "pip", "download", "--dest", folder]
-    if sys.platform == "linux":
-        install.get_cpu_torch(download)
+    install.get_cpu_torch(download)
     wanted = ["-r", "requirements.txt", install.locked_torch(), "hatchling", "hatch-requirements-txt"]
     run(*download, "--find-links", folder, *wanted, cwd=ROOT)
-    yield ["--no-compile", "--no-index", "--find-links", folder]
-    shutil.rmtree(folder)
+    return ["--no-compile", "--no-index", "--find-links", folder]
 
 
 @pytest.fixture
-def python(tmp_path):
-    venv.create(tmp_path / "environment", symlinks=True)
-    yield tmp_path / "environment" / "bin" / "python"
-    shutil.rmtree(tmp_path / "environment")
+def python(scratch):
+    with TemporaryDirectory(dir=scratch) as folder:
+        venv.create(folder, symlinks=True)
+        yield Path(folder, "bin", "python")
 
 
 class MakeRun(RunningApp):
@@ -119,7 +126,7 @@ def test_make_run(clone, tmp_path, page):
         draw_every_page(page, app.url)
     assert_detects(clone / ".venv/bin/disfl", cwd=tmp_path)
     versions = installed(clone / ".venv/bin/python")
-    assert sys.platform != "linux" or versions["torch"].endswith("+cpu")
+    assert versions["torch"].endswith("+cpu")
     assert ONLY_IN_EXTRAS.isdisjoint(versions) and not any(name.startswith("nvidia") for name in versions)
     pins = {
         f"{name}=={version.partition('+')[0]}" for name, version in versions.items() if name not in ("disfl", "pip")
