@@ -5,7 +5,8 @@ import streamlit as st
 
 from disfl_core.annotation.layers import SHARED, Entries, units_of
 from disfl_core.annotation.store.documents import get_document, list_documents
-from disfl_core.annotation.team.adjudication import Dispute, decide, disputes
+from disfl_core.annotation.team.adjudication import decide, disputes
+from disfl_core.annotation.team.review import Dispute
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript.drawing import unit_html, units_html
 from disfl_core.ui import workspace

@@ -6,6 +6,7 @@ import streamlit as st
 from disfl_core.annotation.agreement import KINDS, OVERALL, agreement
 from disfl_core.annotation.team.progress import confirmed_annotations
 from disfl_core.errors import DisflError
+from disfl_core.paths import safe_name
 from disfl_core.ui import workspace
 from disfl_core.ui.annotating.controls import team_header
 
@@ -50,4 +51,9 @@ rows = [
     for pair, scores in result.pairs.items()
 ]
 st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=COLUMNS, placeholder="")
-st.download_button("Download as JSON", json.dumps(result.as_json(), indent=2), "agreement.json", on_click="ignore")
+st.download_button(
+    "Download as JSON",
+    json.dumps(result.as_json(), indent=2),
+    f"{safe_name(project.name)}.agreement.json",
+    on_click="ignore",
+)

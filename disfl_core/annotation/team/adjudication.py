@@ -1,39 +1,21 @@
 """Find where annotators disagree, and decide."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from disfl_core.annotation.entries import Entry
-from disfl_core.annotation.layers import SHARED, Entries, Region, with_notes
+from disfl_core.annotation.layers import SHARED, Entries, with_notes
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import StoredDocument
-from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.operations import DECIDE, Edit, writing
+from disfl_core.annotation.team.review import Dispute, review_of
 from disfl_core.errors import DisflError
-from disfl_core.transcript import Unit
-
-
-@dataclass(frozen=True)
-class Dispute:
-    document: StoredDocument
-    region: Region
-    previous: Unit | None
-    following: Unit | None
 
 
 def disputes(database: Database, document: StoredDocument, *, with_flagged: bool = False) -> list[Dispute]:
     """Decided ones too: those that annotators still differ on, or have changed since."""
     document.project.require_owner("adjudicate")
-    found = get_labels(database, document).regions() if document.assignees and document.edited else []
-    return [
-        Dispute(
-            document,
-            region,
-            found[at - 1].final[-1].unit if at else None,
-            found[at + 1].final[0].unit if at + 1 < len(found) else None,
-        )
-        for at, region in enumerate(found)
-        if region.disputed or region.changed_since_decision or (with_flagged and region.is_flagged)
-    ]
+    found = review_of(database, document).disputes
+    return [one for one in found if with_flagged or one.region.disputed or one.region.changed_since_decision]
 
 
 def decide(database: Database, dispute: Dispute, choice: Entries) -> None:

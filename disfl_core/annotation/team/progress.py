@@ -7,12 +7,12 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from disfl_core.annotation.agreement import Annotation
-from disfl_core.annotation.layers import in_order
+from disfl_core.annotation.layers import units_of
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import list_documents, reviewed_counts
-from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.projects import Project
 from disfl_core.annotation.store.schema import documents, operations
+from disfl_core.annotation.team.review import review_of
 from disfl_core.transcript import Unit
 
 
@@ -34,9 +34,7 @@ def confirmed_annotations(database: Database, project: Project) -> dict[str, Ann
     project.require_sight("agreement")
     found: dict[str, dict[str, Sequence[Unit]]] = defaultdict(dict)
     for document in list_documents(database, project):
-        if document.edited and len(document.assignees) > 1:
-            labels = get_labels(database, document)
-            for name in document.assignees:
-                if units := [entry.unit for entry in in_order(labels.unmerged(name)) if entry.confirmed]:
-                    found[name][document.name] = units
+        for name, entries in review_of(database, document).confirmed.items():
+            if entries and len(document.assignees) > 1:
+                found[name][document.name] = units_of(entries)
     return dict(sorted(found.items()))

@@ -1,14 +1,13 @@
 """How annotators' labels on bare words differ from those that they made with suggestions in sight."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 from disfl_core.annotation.store.database import Database
 from disfl_core.annotation.store.documents import list_documents
-from disfl_core.annotation.store.labels import get_labels
 from disfl_core.annotation.store.projects import Project
-from disfl_core.transcript import Unit
+from disfl_core.annotation.team.review import review_of
 
 EVERYONE = ""
 
@@ -27,25 +26,19 @@ class Tally:
     """Words that only the annotator marked."""
 
 
-def _edited_places(units: Iterable[Unit]) -> set[int]:
-    return {place for unit in units for place, edited in zip(unit.places, unit.edited, strict=True) if edited}
-
-
 def suggestion_bias(database: Database, project: Project) -> dict[tuple[str, bool], Tally]:
     """By annotator, or `EVERYONE`, and by whether the units were blind."""
     project.require_sight("how suggestions sway the annotators")
     tallies: dict[tuple[str, bool], Tally] = defaultdict(Tally)
     for document in list_documents(database, project):
-        if not (document.edited and document.assignees):
-            continue
-        labels = get_labels(database, document)
-        labelled = [entry.unit for entry in labels.original.layer.values() if entry.unit.origin != "unlabelled"]
-        covered, all_suggested = {place for unit in labelled for place in unit.places}, _edited_places(labelled)
-        for name in document.assignees:
-            for entry in labels.unmerged(name).values():
-                if not entry.confirmed or not covered.issuperset(entry.unit.places):
+        review = review_of(database, document)
+        for name, entries in review.confirmed.items():
+            for entry in entries:
+                places = entry.unit.places
+                if not all(place in review.suggested for place in places):
                     continue
-                marked, suggested = _edited_places([entry.unit]), all_suggested.intersection(entry.unit.places)
+                marked = set(compress(places, entry.unit.edited))
+                suggested = {place for place in places if review.suggested[place]}
                 for tally in (tallies[EVERYONE, entry.unaided], tallies[name, entry.unaided]):
                     tally.units += 1
                     tally.words += len(entry.unit.words)
