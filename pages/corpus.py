@@ -9,10 +9,11 @@ import streamlit as st
 
 from disfl_core.charts import corpus_counts
 from disfl_core.corpora.description import Description
-from disfl_core.ui import state
+from disfl_core.transcript.words import counted
+from disfl_core.ui import place, state
 from disfl_core.ui.analysis.inputs import sample_corpus
 from disfl_core.ui.corpus_description import described
-from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.file_picker import current_selection, file_picker
 from disfl_core.ui.widgets.messages import literal
 
 HEIGHT = 340
@@ -50,7 +51,7 @@ def section(found: Description, name: str, chart: alt.Chart, note: str, shown: p
     beneath = right.container(horizontal=True)
     beneath.caption(note, width="stretch")
     content = partial(found.csv, name)
-    beneath.download_button("CSV", content, f"{name}.csv", "text/csv", on_click="ignore")
+    beneath.download_button("Table (.csv)", content, f"{name}.csv", "text/csv", on_click="ignore")
 
 
 def types_tab(found: Description) -> None:
@@ -66,16 +67,19 @@ def distances_tab(found: Description) -> None:
     if distances.empty:
         st.info("No reparandum here is followed by a repair, so there are no distances.")
         return
-    counted = st.radio("Distance", DISTANCES, format_func=DISTANCES.get, horizontal=True, label_visibility="collapsed")
+    kept = place.kept("distance", "copies", DISTANCES)
+    kind = st.radio(
+        "Distance", DISTANCES, format_func=DISTANCES.get, horizontal=True, label_visibility="collapsed", **kept
+    )
     note = "This is the length of the interregnum. Restarts have no repair, and are not counted."
-    if counted == "copies":
+    if kind == "copies":
         near = distances["copies_percent"].head(ACNN_REACH).sum()
         note = (
             f"As in Figure 3 of the ACNN paper. {near:.1f}% of the copies are among the {ACNN_REACH} words after "
             "their original, which is as far as that network's first layer looks."
         )
-    shown = distances.filter(regex=f"^(words|{counted})")
-    section(found, "distances", corpus_counts.distance_bars(distances, counted, DISTANCES[counted]), note, shown)
+    shown = distances.filter(regex=f"^(words|{kind})")
+    section(found, "distances", corpus_counts.distance_bars(distances, kind, DISTANCES[kind]), note, shown)
 
 
 def rates_tab(found: Description, by: str) -> None:
@@ -107,9 +111,9 @@ TABS: dict[str, Callable[[Description], None]] = {
 }
 
 
-@st.fragment
+@place.fragment
 def tabs(found: Description) -> None:
-    for draw, tab in zip(TABS.values(), st.tabs(list(TABS), key="corpus_tab", on_change="rerun"), strict=True):
+    for draw, tab in zip(TABS.values(), st.tabs(list(TABS), **place.kept("tab", next(iter(TABS)), TABS)), strict=True):
         if tab.open:
             with tab:
                 draw(found)
@@ -126,12 +130,14 @@ with st.container(width=280):
 with st.container():
     found, warnings = described(corpus, model)
     split = f", {corpus.split} split" if corpus.split else ""
-    about = [f"Labels: {found.labels}."] * (not corpus.is_sample)
+    about = [] if corpus.is_sample else [f"Labels: {found.labels}."]
     about += ["Words are counted without punctuation and partial words.", *found.notes]
     st.caption(f"**{literal(corpus.title)}{split}.** {literal(' '.join(about))}")
+    if unread := (selection := current_selection()) and [*selection.failures, *selection.questions]:
+        warnings = [f"{counted(len(unread), 'file')} could not be read, and so not counted. {unread[0]}", *warnings]
     for warning in warnings:
         st.warning(literal(warning))
-header.download_button("All tables as CSV", found.zip, "corpus-tables.zip", "application/zip", on_click="ignore")
+header.download_button("All tables (.zip)", found.zip, "corpus-tables.zip", "application/zip", on_click="ignore")
 (summary,) = found.tables["summary"].to_dict("records")
 with st.container(horizontal=True, border=True):
     for name in ("documents", "speakers", "units", "words", "repairs"):

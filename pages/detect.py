@@ -12,7 +12,7 @@ from disfl_core.formats.verbatim import verbatim_notice
 from disfl_core.transcript import REPAIR_TYPES, Transcript
 from disfl_core.transcript.drawing import LEGEND
 from disfl_core.transcript.words import counted
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.predictions import labelled
 from disfl_core.ui.side_by_side import page_of, rows_of, show_rows
 from disfl_core.ui.widgets.downloads import download_menu
@@ -23,7 +23,7 @@ COMPARED_AT_FIRST = 3
 
 
 def typed_text() -> tuple[Transcript, object]:
-    state.kept_text_area("Text", state.sentence(), state.set_sentence, height=100)
+    st.text_area("Text", height=100, **place.showing("text", state.sentence(), state.set_sentence))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Find repairs")
         lines = st.checkbox(

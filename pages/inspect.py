@@ -7,7 +7,7 @@ from disfl_core.formats.prose.text import from_text
 from disfl_core.transcript import Unit
 from disfl_core.transcript.drawing import units_html
 from disfl_core.transcript.words import spoken_indexes
-from disfl_core.ui import inspection, state
+from disfl_core.ui import inspection, place, state
 from disfl_core.ui.predictions import labelled
 from disfl_core.ui.widgets.messages import literal
 
@@ -49,10 +49,10 @@ st.title("Inspect")
 st.caption("See why a model found or missed a repair. Edit the sentence to see its decision change.")
 source, options = st.columns([2.2, 1], gap="large")
 with source:
-    state.kept_text_area("Sentence", state.inspected(), state.set_inspected, height=90)
+    st.text_area("Sentence", height=90, **place.showing("text", state.inspected(), state.set_inspected))
 with options:
-    model = state.model_picker()
-    one_unit = st.checkbox("Each line is one unit", st.session_state.get("inspected_as_one_unit", False))
+    model = st.selectbox("Model", state.model_names(), **place.kept("of", state.chosen_model(), state.model_names()))
+    one_unit = st.checkbox("Each line is one unit", **place.kept("lines", False))
 
 text = state.inspected()
 result = labelled(model, from_text(text, lines=one_unit), (text, one_unit))
@@ -72,10 +72,10 @@ for panels in (
     (inspection.embedding_panel, inspection.pointer_panel),
     (inspection.probability_panel, inspection.influence_panel),
 ):
-    for place, panel in zip(
+    for column, panel in zip(
         st.columns(2, gap="large") if side_by_side else (st.container(), st.container()), panels, strict=True
     ):
-        with place:
+        with column:
             panel(subject)
 inspection.alternatives_panel(subject)
 inspection.correlation_panel(subject)

@@ -9,7 +9,7 @@ from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.jobs.speed import words_per_second
 from disfl_core.models.card import Card
 from disfl_core.transcript import REPAIR_TYPES
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.training.parts import confirm_deletion, in_minutes, show_curves
 from disfl_core.ui.training.rights import may_train
@@ -109,7 +109,10 @@ for name in state.model_names():
 overview(cards)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=280):
-        chosen = state.model_picker()
+        names = state.model_names()
+        chosen = st.selectbox("Show the card of", names, **place.kept("card", state.chosen_model(), names))
+    if chosen != state.chosen_model():
+        st.button("Use this model", help="On every page", on_click=place.choose, kwargs={"model": chosen})
     st.space("stretch")
     if chosen not in models.bundled_models() and may_train() and st.button("Delete"):
         confirm_deletion(chosen)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from disfl_core.jobs.background import list_runs
+from disfl_core.ui import place
 from disfl_core.ui.training.new_run import new_run_form
 from disfl_core.ui.training.rights import ONLY_TRAINERS, may_train
 from disfl_core.ui.training.run_view import show_ended, show_live
@@ -29,7 +30,9 @@ with st.container():
             st.subheader("New run", anchor=False)
         new_run_form()
 if earlier := {run.job.name: run for run in runs[1:]}:
-    chosen = st.selectbox("Earlier runs", list(earlier), index=None, placeholder="Choose one", width=360)
+    chosen = st.selectbox(
+        "Earlier runs", list(earlier), None, placeholder="Choose one", width=360, **place.kept("run", None, earlier)
+    )
     if chosen:
         with st.container(border=True):
             show_ended(earlier[chosen], may_resume=not busy)

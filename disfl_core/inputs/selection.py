@@ -3,7 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes
@@ -11,6 +12,7 @@ from disfl_core.formats.questions import Ambiguous
 from disfl_core.formats.switchboard import SPLITS, split_named
 from disfl_core.inputs.choices import Choice, choices_made
 from disfl_core.inputs.corpus import InputFile, named_apart, unpacked
+from disfl_core.recordings.pairing import SoundFile, files_near, paired
 from disfl_core.transcript import Transcript
 
 _WHOLE_CORPUS_FILES = 200
@@ -39,6 +41,9 @@ class Selection:
         self.title = title
         self.path: str | None = None
         """Where the files can be found again, unless they were uploaded."""
+        self.recordings: list[SoundFile] = []
+        """Those that were uploaded."""
+        self.is_reviewed = False
         self._failures = list(failures)
         self._readings = [_Reading(file) for file in unpacked(files, on_failure=self._failures.append)]
         counts = Counter(split_named(reading.file.name) for reading in self._readings)
@@ -46,6 +51,13 @@ class Selection:
         # All of Switchboard is seldom what is wanted, and would be slow to open.
         self.split = "dev" if counts["dev"] and self.size > _WHOLE_CORPUS_FILES > counts["dev"] else None
         self._choices: list[Choice] | None = None
+
+    def __copy__(self) -> "Selection":
+        """With answers of its own."""
+        twin = object.__new__(Selection)
+        readings = [replace(reading, options=dict(reading.options)) for reading in self._readings]
+        vars(twin).update(vars(self), _readings=readings, recordings=list(self.recordings))
+        return twin
 
     @property
     def size(self) -> int:
@@ -70,6 +82,26 @@ class Selection:
     @property
     def key(self) -> str:
         return hashlib.sha256(b"".join(reading.digest for reading in self._chosen)).hexdigest()[:16]
+
+    @property
+    def files_read(self) -> int:
+        return sum(isinstance(reading.outcome, list) and bool(reading.outcome) for reading in self._chosen)
+
+    def recording_of(self, position: int) -> SoundFile | None:
+        """For one of `transcripts`. The only recording goes with the only transcript, whatever their names."""
+        read = [(one, got) for one in self._chosen if isinstance(one.outcome, list) for got in one.outcome]
+        reading, transcript = read[position]
+        if len(read) == len(self.recordings) == 1:
+            return self.recordings[0]
+        near = files_near(transcript, Path(reading.file.name)) if self.path else []
+        return paired(transcript, self.recordings) or paired(transcript, near)
+
+    def set_reviewed(self, is_reviewed: bool) -> None:
+        """Whether a person has checked the labels that these files call a model's suggestions."""
+        self.is_reviewed = is_reviewed
+        for reading in self._readings:
+            reading.options["reviewed"] = "yes" if is_reviewed else ""
+            reading.outcome = None
 
     @property
     def failures(self) -> list[DisflError]:

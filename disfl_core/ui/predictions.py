@@ -1,8 +1,7 @@
 """A model's labels for what is on the page, computed once."""
 
-import streamlit as st
-
 from disfl_core.transcript import Transcript
+from disfl_core.ui import place
 from disfl_core.ui.state import load_model
 from disfl_core.ui.widgets.progress import progress_bar
 
@@ -11,7 +10,7 @@ _KEPT = 8
 
 def labelled(model_name: str, transcript: Transcript, key: object) -> Transcript:
     """`key` identifies the transcript. The results stay in the visitor's own session."""
-    kept: dict[object, Transcript] = st.session_state.setdefault("predictions", {})
+    kept: dict[object, Transcript] = place.results("predictions")
     model = load_model(model_name)
     key = model.card.checkpoint_hash, key
     if key not in kept:

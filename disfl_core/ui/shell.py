@@ -1,6 +1,7 @@
 """What runs around every page."""
 
 import json
+from collections.abc import Callable
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -14,9 +15,10 @@ from disfl_core.server.origins import OwnPagesOnly
 from disfl_core.server.routes import editor_routes
 from disfl_core.server.sessions import BrowserSessions
 from disfl_core.transcript.drawing import STYLE
-from disfl_core.ui import access
+from disfl_core.ui import access, place
 from disfl_core.ui.access import script_url, served_at
 from disfl_core.ui.state import page_path
+from disfl_core.ui.widgets.file_picker import bookmark_open_path, reopen_linked_files
 from disfl_core.ui.widgets.messages import show_error
 
 PAGES = {
@@ -31,9 +33,11 @@ PAGES = {
     },
     "Team": {"projects": "Projects", "agreement": "Agreement", "adjudicate": "Adjudicate", "history": "History"},
 }
+_WRITE_THEIR_OWN_LINKS = ("error_analysis", "annotate", *PAGES["Team"])
 _LAYOUT = """<style>
 .stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
-div:has(> .st-key-outbox), .st-key-outbox { display: none; }
+.stElementContainer:has(> .stHtml > .unseen) { display: none; }
+div:has(> .st-key-link_notice):not(:has(.stAlert, .stProgress)) { display: none; }
 /* Streamlit keeps a replaced input for as long as it has the focus, and the page would shift under the next click. */
 [class*="st-key-picker_path_"] ~ [class*="st-key-picker_path_"] { display: none; }
 /* Work that has no bar of its own shows this one, once it has taken long enough to notice. */
@@ -60,6 +64,7 @@ def server_parts() -> dict:
 
 def main() -> None:
     st.set_page_config(page_icon=APP_ROOT / "pages" / "icon.svg", layout="wide")
+    st.logo(APP_ROOT / "pages" / "logo.svg", size="large")
     pages = {
         section: [st.Page(page_path(name), title=title, url_path=name) for name, title in titles.items()]
         for section, titles in PAGES.items()
@@ -74,8 +79,19 @@ def main() -> None:
             flush = f"import({json.dumps(script_url('editor/outbox.js'))}).then((outbox) => outbox.adopt());"
             if access.sign_in():
                 flush += f"import({json.dumps(script_url('editor/signed_in.js'))});"
-            st.container(key="outbox").html(f"<span></span><script>{flush}</script>", unsafe_allow_javascript=True)
-            with explaining_missing_torch():
-                page.run()
+            st.html(f'<span class="unseen"></span><script>{flush}</script>', unsafe_allow_javascript=True)
+            _run_in_place(page.url_path or "detect", page.run)
     except DisflError as error:
         show_error(error)
+
+
+def _run_in_place(name: str, run: Callable[[], None]) -> None:
+    place.enter(name, has_link=name not in _WRITE_THEIR_OWN_LINKS)
+    with st.container(key="link_notice"):
+        reopen_linked_files()
+    bookmark_open_path()
+    # Before the page as well as after it, since the page may stop.
+    place.write_link()
+    with explaining_missing_torch():
+        run()
+    place.write_link()

@@ -1,7 +1,7 @@
 """The model, sentence and corpus that the pages share, and the jumps between pages."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import streamlit as st
@@ -11,6 +11,7 @@ from disfl_core.models.base import Model
 from disfl_core.models.card import CARD_FILE
 from disfl_core.paths import APP_ROOT
 from disfl_core.transcript import Transcript, Unit
+from disfl_core.ui import place
 
 EXAMPLE = "Can you, uh, can you put it on Thursday, no wait, Friday, when the, the big room is free?"
 
@@ -34,55 +35,41 @@ def model_names() -> list[str]:
 
 
 def chosen_model() -> str:
-    if st.session_state.get("model") not in (names := model_names()):
-        st.session_state["model"] = names[0]
-    return st.session_state["model"]
+    """The model whose results all pages show. Only a picker, or a button that says so, changes it."""
+    names = model_names()
+    return place.chosen("model", names[0], names)
 
 
 def model_picker(label: str = "Model") -> str:
-    """Streamlit forgets a widget's value when its page is left, so the choice is kept under a key of its own."""
-    st.session_state["model_widget"] = chosen_model()
-
-    def keep() -> None:
-        st.session_state["model"] = st.session_state["model_widget"]
-
-    st.selectbox(label, model_names(), key="model_widget", on_change=keep)
-    return chosen_model()
+    names = model_names()
+    return st.selectbox(label, names, **place.kept("model", names[0], names))
 
 
 def sentence() -> str:
-    return st.session_state.setdefault("sentence", EXAMPLE)
+    return place.held("sentence", EXAMPLE)
 
 
 def set_sentence(text: str) -> None:
-    st.session_state["sentence"] = text
-    st.session_state.pop("inspected", None)
-    st.session_state.pop("inspected_as_one_unit", None)
+    place.hold("sentence", text)
+    place.hold("inspected", None)
+    place.choose("inspect", lines=None, unit=None, word=None)
 
 
 def inspected() -> str:
-    return st.session_state.get("inspected", sentence())
+    return place.held("inspected", sentence())
 
 
 def set_inspected(text: str) -> None:
     """An edit on Inspect reaches Detect too, unless Inspect was showing only a part of Detect's text."""
     if inspected().split() == sentence().split():
-        st.session_state["sentence"] = text
-    st.session_state["inspected"] = text
-
-
-def kept_text_area(label: str, value: str, keep: Callable[[str], None], height: int) -> None:
-    key = f"{label}_widget"
-    st.session_state[key] = value
-    st.text_area(label, key=key, height=height, on_change=lambda: keep(st.session_state[key]))
+        place.hold("sentence", text)
+    place.hold("inspected", text)
 
 
 def open_in_inspect(unit: Unit, model: str | None = None, one_unit: bool = True) -> None:
-    """Inspect keeps its own copy, so that a longer text on Detect is still there afterwards."""
-    st.session_state["inspected"] = unit.text
-    st.session_state["inspected_as_one_unit"] = one_unit
-    if model in model_names():
-        st.session_state["model"] = model
+    """Inspect keeps its own copy of the text and its own model, so that Detect is as it was afterwards."""
+    place.hold("inspected", unit.text)
+    place.choose("inspect", lines=one_unit, of=model if model != chosen_model() else None, unit=None, word=None)
     st.switch_page(page_path("inspect"))
 
 
@@ -113,11 +100,17 @@ class Corpus:
     split: str | None = None
     is_sample: bool = False
 
+    @cached_property
+    def has_suggestions(self) -> bool:
+        return any(unit.origin == "suggested" for one in self.transcripts for unit in one.units)
+
 
 def corpus() -> Corpus | None:
     """The files that the user last opened, on any page."""
-    return st.session_state.get("corpus")
+    return place.held("corpus")
 
 
 def set_corpus(chosen: Corpus | None) -> None:
-    st.session_state["corpus"] = chosen
+    """The files that were picked before are let go."""
+    place.hold("corpus", chosen, chosen.key if chosen else "")
+    place.hold("selection", None)

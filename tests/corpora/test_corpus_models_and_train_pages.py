@@ -23,11 +23,17 @@ from disfl_core.workspace import current_workspace
 PATIENCE = 600
 
 
-def opened(name, **session):
-    page = AppTest.from_file(str(state.page_path(name)), default_timeout=PATIENCE)
-    for key, value in session.items():
-        page.session_state[key] = value
-    return page
+def opened(name, **choices):
+    def script(path, choices):
+        import runpy
+
+        from disfl_core.ui import place, state
+
+        state.set_corpus(choices.get("corpus"))
+        place.choose(**{name: value for name, value in choices.items() if name != "corpus"})
+        runpy.run_path(path)
+
+    return AppTest.from_function(script, args=(str(state.page_path(name)), choices), default_timeout=PATIENCE)
 
 
 def labels(elements):
@@ -67,7 +73,7 @@ def test_under_sign_in_only_trainers_train_or_delete(own_model, monkeypatch, tra
     for module in (access, rights, new_run):
         monkeypatch.setattr(module, "sign_in", lambda: settings)
     monkeypatch.setattr(rights, "current_person", lambda: Person("kim@example.org", True))
-    pages = opened("models", model="mine"), opened("train", train_source="Annotated files")
+    pages = opened("models", model="mine"), opened("train", labels="Annotated files")
     for page in pages:
         page.secrets["disfl"] = {"trainers": trainers} if trainers else {"allowed": []}
         assert not page.run().exception
@@ -93,7 +99,7 @@ def test_the_corpus_page_draws_every_tab_and_exports(page, app):
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab).get_by_text(note)).to_be_visible()
     with page.expect_download() as download:
-        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="CSV", exact=True).click()
+        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="Table (.csv)", exact=True).click()
     assert download.value.path().read_text("utf-8-sig").startswith("document,units,words,edited_percent")
 
 
@@ -121,7 +127,7 @@ def test_a_run_outlives_the_app_and_its_model_can_be_deleted(page, workspace, tm
             page.goto(f"{server.url}/train")
             expect(page.get_by_text("a difference of")).to_be_visible(timeout=PATIENCE * 1000)
             page.goto(f"{server.url}/models")
-            choose(page, "Model", "my-crf-1")
+            choose(page, "Show the card of", "my-crf-1")
             page.get_by_role("button", name="Delete").click()
             confirmation = page.get_by_role("button", name="Delete it")
             expect(confirmation).to_be_visible()

@@ -19,7 +19,7 @@ from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.card import Card
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted, main_script
-from disfl_core.ui import state, workspace
+from disfl_core.ui import place, state, workspace
 from disfl_core.ui.access import current_person, may_read_server_paths, sign_in
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.training.rights import require_trainer
@@ -39,6 +39,14 @@ Labels = tuple[list[Transcript], str]
 """Transcripts, and what to call them."""
 
 
+def _one_of(label: str, name: str, options: list[str]) -> str:
+    return st.selectbox(label, options, **place.kept(name, options[0], options))
+
+
+def _switch(label: str, name: str, options: list[str], default: str) -> str | None:
+    return st.segmented_control(label, options, required=True, **place.kept(name, default, options))
+
+
 def _confirmed_labels() -> Labels | None:
     projects, found = [], []
     if current_workspace().may_hold_labels:
@@ -48,10 +56,14 @@ def _confirmed_labels() -> Labels | None:
     if projects:
         from disfl_core.jobs.own_labels import confirmed_labels
 
-        names = st.multiselect("Projects", [one.name for one in projects], placeholder="All the projects that you own")
+        own = [one.name for one in projects]
+        names = st.multiselect(
+            "Projects", own, placeholder="All the projects that you own", **place.kept("projects", [], own)
+        )
         with_imported = st.checkbox(
             "Also the labels that documents were imported with",
             help="Even where nobody has confirmed them. A model's unreviewed suggestions are never trained on.",
+            **place.kept("imported", False),
         )
         chosen = [one for one in projects if one.name in names] or projects
         found = confirmed_labels(workspace.database(), chosen, with_imported)
@@ -60,7 +72,7 @@ def _confirmed_labels() -> Labels | None:
         if st.button("Go to Annotate"):
             st.switch_page(state.page_path("annotate"))
         return None
-    return found, f"the workspace's confirmed{' and imported' * with_imported} labels"
+    return found, f"the workspace's {'confirmed and imported' if with_imported else 'confirmed'} labels"
 
 
 def _open_files() -> Labels | None:
@@ -68,15 +80,12 @@ def _open_files() -> Labels | None:
     if corpus is None or corpus.is_sample:
         return None
     transcripts, changed = workspace.corrected_gold(corpus.transcripts)
-    return transcripts, corpus.title + f" with {counted(changed, 'corrected unit')}" * bool(changed)
+    return transcripts, f"{corpus.title} with {counted(changed, 'corrected unit')}" if changed else corpus.title
 
 
 def _labels() -> Labels | None:
-    # Streamlit forgets a widget's value while a run hides the form.
-    last = st.session_state.get("train_source", _FILES if state.corpus() else _CONFIRMED)
-    source = st.session_state["train_source"] = st.segmented_control(
-        "Train on", [_CONFIRMED, _FILES], default=last, key="train_source_widget", required=True
-    )
+    source = _switch("Train on", "labels", [_CONFIRMED, _FILES], _FILES if state.corpus() else _CONFIRMED)
+    place.choose(labels=source)  # or closing the files would take the form away
     return _confirmed_labels() if source == _CONFIRMED else _open_files()
 
 
@@ -89,15 +98,16 @@ def _cards() -> dict[str, Card]:
 
 
 def _from_scratch() -> tuple[str, dict[str, Any]]:
-    architecture = st.selectbox("Kind of model", ARCHITECTURES)
+    architecture = _one_of("Kind of model", "kind", list(ARCHITECTURES))
     overrides: dict[str, Any] = dict(ARCHITECTURES[architecture].offline_settings)
     if architecture == "transformer":
         overrides["encoder"] = st.selectbox(
             "Encoder",
-            list(_ENCODERS),
+            list(dict.fromkeys([*_ENCODERS, *(place.chosen("encoder", []) if may_read_server_paths() else ())])),
             format_func=lambda name: f"{_ENCODERS[name]}: {name.partition('/')[2]}" if name in _ENCODERS else name,
             accept_new_options=may_read_server_paths(),
             help="Or type a Hugging Face name or the whole path of a folder" if may_read_server_paths() else None,
+            **place.kept("encoder", next(iter(_ENCODERS)), None if may_read_server_paths() else _ENCODERS),
         )
         if overrides["encoder"] not in _ENCODERS and not may_read_server_paths():
             raise DisflError("choose one of the listed encoders")
@@ -114,19 +124,21 @@ def _free_name(stem: str) -> str:
 def _job(cards: dict[str, Card]) -> Job:
     start = None
     overrides: dict[str, Any] = {}
-    if st.segmented_control("Start from", [_CHECKPOINT, _SCRATCH], default=_CHECKPOINT, required=True) == _SCRATCH:
+    if _switch("Start from", "start", [_CHECKPOINT, _SCRATCH], _CHECKPOINT) == _SCRATCH:
         architecture, overrides = _from_scratch()
     else:
-        start = st.selectbox(
-            "Model", [name for name, card in cards.items() if ARCHITECTURES[card.architecture].learns_in_epochs]
+        start = _one_of(
+            "Model", "from", [name for name, card in cards.items() if ARCHITECTURES[card.architecture].learns_in_epochs]
         )
         architecture = cards[start].architecture
-    against = start or st.selectbox("Compare with", list(cards))
+    against = start or _one_of("Compare with", "against", list(cards))
     left, right = st.columns([4, 3])
     suggested = _free_name(f"my-{architecture}")
-    name = left.text_input("Name of the new model", placeholder=suggested, max_chars=40).strip() or suggested
+    typed = left.text_input("Name of the new model", placeholder=suggested, max_chars=40, **place.kept("name", ""))
+    name = typed.strip() or suggested
     has_epochs = ARCHITECTURES[architecture].learns_in_epochs
-    epochs = right.number_input("Epochs", 1, _MOST_EPOCHS, None, placeholder="auto", disabled=not has_epochs)
+    kept = place.kept("epochs", None, range(1, _MOST_EPOCHS + 1))
+    epochs = right.number_input("Epochs", 1, _MOST_EPOCHS, None, placeholder="auto", disabled=not has_epochs, **kept)
     if epochs and has_epochs:
         overrides["epochs"] = epochs
     return Job(name, against, architecture, start, overrides)
@@ -178,6 +190,7 @@ def new_run_form() -> None:
                 require_trainer()
                 with st.spinner("Starting…"):
                     start_run(replace(job, about=f"{labels[1]} ({size_in_words(plan.data.train)})"), plan)
+                place.choose(name=None)
                 st.rerun()
         except DisflError as error:
             show_error(error)

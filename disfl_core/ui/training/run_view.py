@@ -10,7 +10,7 @@ from disfl_core.analysis.export.tables import for_reading
 from disfl_core.errors import DisflError
 from disfl_core.jobs.background import Run, cancel_run, list_runs, resume_run
 from disfl_core.jobs.comparison import Comparison
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.training.parts import confirm_deletion, in_minutes, show_curves
 from disfl_core.ui.training.rights import require_trainer
@@ -74,7 +74,7 @@ def show_ended(run: Run, may_resume: bool) -> None:
         _heading(run)
         resumed = run.state != "finished" and st.button("Resume", key=f"resume_{name}", disabled=not may_resume)
         if has_checkpoint and st.button("Try it on Detect", key=f"try_{name}"):
-            st.session_state["model"] = name
+            place.choose(model=name)
             st.switch_page(state.page_path("detect"))
         if st.button("Delete", key=f"delete_{name}"):
             confirm_deletion(name)

@@ -1,5 +1,8 @@
 """Open uploaded files, or a path on this machine, as the corpus that all pages share."""
 
+import hashlib
+import json
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -11,14 +14,18 @@ from disfl_core.inputs.choices import Choice
 from disfl_core.inputs.corpus import InputFile, corpus_files, transcripts_among
 from disfl_core.inputs.registered import path_or_corpus, registered_corpora
 from disfl_core.inputs.selection import Selection
-from disfl_core.ui import state
+from disfl_core.paths import write_whole
+from disfl_core.recordings.pairing import SoundFile, is_recording
+from disfl_core.transcript.words import counted
+from disfl_core.ui import place, state
 from disfl_core.ui.access import may_read_server_paths
 from disfl_core.ui.widgets.file_preview import show_preview, summary
 from disfl_core.ui.widgets.messages import literal, show_error, show_problems
+from disfl_core.workspace import current_workspace
 
 _FORMATS_HELP = (
-    "Plain text, Word, CSV, TSV, Excel, WebVTT, SRT, Whisper JSON, CHAT, TextGrid, ELAN, .dff, .dps, SwDA, "
-    "CoNLL-U, AMI, .conll and JSON Lines. Give several files, a folder or a zip at once."
+    "Plain text, Word, tables, captions, a recogniser's JSON, CHAT, SALT, TextGrid, ELAN, and annotated corpora. "
+    "Give several files, a folder or a zip at once. A recording goes with the transcript that has its name."
 )
 _SHOWN_FAILURES = 8
 _ALL_FILES = "all"
@@ -27,18 +34,45 @@ _ALL_FILES = "all"
 def file_picker(preview: bool = True) -> state.Corpus | None:
     """Draw the controls, and return the open corpus."""
     _inputs()
-    selection = current_selection()
-    if selection and st.session_state.pop("picker_changed", False):
-        _read(selection)
-    corpus = state.corpus()
-    if selection and (corpus.key if corpus else None) != st.session_state.get("picker_opened"):
-        selection = st.session_state["picker_selection"] = None  # a page has opened something else
+    if waiting := st.session_state.get("picker_waiting"):
+        _read(waiting)
+    selection, corpus = current_selection(), state.corpus()
+    _failures(st.session_state.get("picker_refused") or (selection.failures if selection else []))
     if selection:
-        _failures(selection)
         _question(selection)
     if corpus and not corpus.is_sample:
         _open_files(corpus, selection, preview)
     return corpus
+
+
+def reopen_linked_files() -> None:
+    """Files that were opened by their path outlive a restart of the server. For the others, say that they are gone."""
+    if not (token := place.take_lost_token()):
+        return
+    is_whole = False
+    if may_read_server_paths():
+        with suppress(OSError, ValueError, KeyError):
+            saved = json.loads(_bookmark(token).read_bytes())
+            selection = selection_at(saved["path"])
+            selection.split, is_whole = saved["split"], saved["whole"]
+            _read(selection)
+    if not is_whole:
+        st.info("This link was made with files or text that are no longer open. Open them again to get this view back.")
+
+
+def _bookmark(token: str) -> Path:
+    return current_workspace().bookmarks / f"{hashlib.sha256(token.encode()).hexdigest()[:16]}.json"
+
+
+def bookmark_open_path() -> None:
+    """Note on disk which path the present link stands for."""
+    selection, token = current_selection(), place.token()
+    if selection and selection.path and st.session_state.get("picker_bookmarked") != token:
+        st.session_state["picker_bookmarked"] = token
+        saved = {"path": selection.path, "split": selection.split, "whole": not place.held("systems")}
+        with suppress(OSError):
+            current_workspace().make(_bookmark(token).parent)
+            write_whole(_bookmark(token), json.dumps(saved).encode())
 
 
 def _key(name: str) -> str:
@@ -51,28 +85,34 @@ def _fresh_value(key: str) -> Any:
     return st.session_state.get(key) if key.endswith(f"_{st.session_state.get('picker_round', 0)}") else None
 
 
-def _changed() -> None:
-    st.session_state["picker_changed"] = True
-    st.session_state["picker_round"] = st.session_state.get("picker_round", 0) + 1
-
-
 def current_selection() -> Selection | None:
-    return st.session_state.get("picker_selection")
+    return place.held("selection")
 
 
 def reopen(selection: Selection | None) -> None:
     """The next `file_picker` reads these files and makes them the corpus. None closes the open ones."""
-    st.session_state["picker_selection"] = selection
-    state.set_corpus(None)
-    _changed()
+    round_after = st.session_state.get("picker_round", 0) + 1
+    st.session_state.update(picker_waiting=selection, picker_refused=None, picker_round=round_after)
+    if selection is None:
+        state.set_corpus(None)
 
 
 def _take_uploads(key: str, is_folder: bool) -> None:
-    if uploads := _fresh_value(key):
-        files = [InputFile(upload.name, upload.getvalue) for upload in uploads]
-        title = PurePath(files[0].name).parts[0] if is_folder or len(files) == 1 else f"{len(files):,} files"
-        files = transcripts_among(files) if is_folder else files
-        reopen(Selection(title, files, [] if files else [DisflError(f"{title}: the folder holds no transcript files")]))
+    if not (uploads := _fresh_value(key)):
+        return
+    recordings = [SoundFile.uploaded(upload.name, upload) for upload in uploads if is_recording(upload.name)]
+    files = [InputFile(upload.name, upload.getvalue) for upload in uploads if not is_recording(upload.name)]
+    title = PurePath(uploads[0].name).parts[0] if is_folder else files[0].name if len(files) == 1 else ""
+    files = transcripts_among(files) if is_folder else files
+    if recordings and not files and (selection := current_selection()):
+        selection.recordings = recordings
+    elif files:
+        selection = Selection(title, files)
+        selection.recordings = recordings
+    else:
+        cause = "the folder holds no transcript files" if is_folder else "open this recording with its transcript"
+        selection = Selection(title, [], [DisflError(f"{title or recordings[0].name}: {cause}")])
+    reopen(selection)
 
 
 def selection_at(path: str | Path, title: str = "") -> Selection:
@@ -119,7 +159,7 @@ def _inputs() -> None:
         is_folder = st.toggle("Upload a whole folder", key="picker_folder")
     key = _key("folder_upload" if is_folder else "upload")
     uploads.file_uploader(
-        "Transcripts",
+        "Transcripts, and their recordings",
         accept_multiple_files="directory" if is_folder else True,
         key=key,
         help=_FORMATS_HELP,
@@ -130,34 +170,38 @@ def _inputs() -> None:
 
 
 def _read(selection: Selection) -> None:
-    st.session_state["picker_changed"] = True  # until the end, since a click can cut this run short
+    """Files that give nothing leave the open ones open."""
     bar = st.empty()
     for done, total in selection.read():
         if done % max(1, total // 50) == 0:
             bar.progress(done / total, f"Reading file {done + 1:,} of {total:,}…")
     bar.empty()
     transcripts = selection.transcripts
-    state.set_corpus(
-        state.Corpus(selection.title, transcripts, selection.key, selection.split) if transcripts else None
-    )
-    st.session_state["picker_opened"] = selection.key if transcripts else None
-    st.session_state["picker_changed"] = False
+    if transcripts or selection.questions or selection is current_selection():
+        title = selection.title or counted(selection.files_read, "file")
+        state.set_corpus(state.Corpus(title, transcripts, selection.key, selection.split) if transcripts else None)
+        place.hold("selection", selection, selection.key)
+    else:
+        st.session_state["picker_refused"] = selection.failures
+    st.session_state["picker_waiting"] = None  # only now, since a click can cut this run short
+    bookmark_open_path()
+    place.write_link()
 
 
-def _failures(selection: Selection) -> None:
-    failures = selection.failures
+def _failures(failures: list[DisflError]) -> None:
     if len(failures) == 1:
         show_error(failures[0])
     elif failures:
         lines = [f"- {literal(failure)}" for failure in failures[:_SHOWN_FAILURES]]
-        lines += [f"- and {len(failures) - len(lines):,} more"] * (len(failures) > len(lines))
+        if len(failures) > len(lines):
+            lines.append(f"- and {len(failures) - len(lines):,} more")
         st.error("\n".join([f"{len(failures):,} files could not be read.", *lines]))
 
 
 def _answer(selection: Selection, choice: Choice, key: str) -> None:
     if value := _fresh_value(key):
         selection.answer(choice, value if choice.takes_several else [value])
-        _changed()
+        reopen(selection)
 
 
 def _choice_widget(selection: Selection, choice: Choice, at_once: bool = True) -> None:
@@ -192,13 +236,31 @@ def _question(selection: Selection) -> None:
 
 def _skip(selection: Selection) -> None:
     selection.skip_first_question()
-    _changed()
+    reopen(selection)
 
 
 def _choose_split(selection: Selection, key: str) -> None:
     if chosen := _fresh_value(key):
         selection.split = chosen if chosen in selection.split_sizes else None
-        _changed()
+        reopen(selection)
+
+
+def _say_reviewed(selection: Selection, key: str) -> None:
+    if (is_reviewed := _fresh_value(key)) is not None:
+        selection.set_reviewed(is_reviewed)
+        reopen(selection)
+
+
+def _reviewed_checkbox(corpus: state.Corpus, selection: Selection) -> None:
+    if selection.is_reviewed or corpus.has_suggestions:
+        st.checkbox(
+            "A person has reviewed these labels",
+            selection.is_reviewed,
+            key=_key("reviewed"),
+            help="The files call them a model's suggestions, which are never scored against or trained on.",
+            on_change=_say_reviewed,
+            args=(selection, _key("reviewed")),
+        )
 
 
 def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool) -> None:
@@ -223,6 +285,8 @@ def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool
             with st.container(horizontal=True):
                 for choice in selection.choices:
                     _choice_widget(selection, choice)
+        if selection:
+            _reviewed_checkbox(corpus, selection)
         show_problems([problem for transcript in corpus.transcripts for problem in transcript.problems])
         if preview:
             show_preview(corpus.transcripts[0], with_name=len(corpus.transcripts) > 1)
