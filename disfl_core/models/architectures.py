@@ -19,6 +19,7 @@ class Architecture:
     offline_settings: Mapping[str, Any] = field(default_factory=dict)
     """What lets it be trained from scratch without a download that is only optional."""
     finds_units: bool = False
+    runs_on_torch: bool = True
 
 
 ARCHITECTURES = {
@@ -30,6 +31,7 @@ ARCHITECTURES = {
             description="Fine-tuned encoder that predicts repairs, fillers and unit boundaries",
             needs_encoder=True,
             finds_units=True,
+            runs_on_torch=False,
         ),
         Architecture(
             name="pointer",
@@ -54,6 +56,7 @@ ARCHITECTURES = {
             module="crf.model",
             description="Conditional random field baseline (Wang, Che and Liu 2016)",
             learns_in_epochs=False,
+            runs_on_torch=False,
         ),
     )
 }

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 
 from disfl_core import models
+from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.base import Model
 from disfl_core.models.card import CARD_FILE
 from disfl_core.paths import APP_ROOT
@@ -31,7 +33,9 @@ def _loaded(name: str, version: int) -> Model:
 
 
 def model_names() -> list[str]:
-    return models.available_models()
+    """Where PyTorch has no build, the bundled models that run on it are not offered."""
+    on_torch = [name for name, kind in ARCHITECTURES.items() if kind.runs_on_torch]
+    return [name for name in models.available_models() if name not in on_torch or find_spec("torch")]
 
 
 def chosen_model() -> str:

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from disfl_core.cli import main
 from disfl_core.extras import EXTRAS
+from disfl_core.ui.state import model_names
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = str(ROOT / "disfl_core" / "sample")
@@ -101,6 +102,12 @@ for model in ("transformer", "crf", "acnn"):
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.count("[ the + the ]") == 2
     assert done.stderr.startswith("disfl: this needs PyTorch") and done.stderr.count("\n") == 1
+
+
+def test_without_torch_the_pages_offer_only_what_runs(monkeypatch):
+    assert "pointer" in model_names()
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert {"transformer", "crf"} <= set(model_names()) and {"pointer", "acnn", "cnn"}.isdisjoint(model_names())
 
 
 @pytest.fixture
