@@ -9,16 +9,16 @@ from disfl_core.annotation.team.adjudication import decide, disputes
 from disfl_core.annotation.team.review import Dispute
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript.drawing import unit_html, units_html
-from disfl_core.ui import workspace
+from disfl_core.ui import place, workspace
 from disfl_core.ui.annotating.component import Opening, editor
 from disfl_core.ui.annotating.controls import reporting, show_failure, team_header
 from disfl_core.ui.widgets.messages import literal
 
-POSITION, EDITING = "dispute_position", "dispute_in_the_editor"
+EDITING = "dispute_in_the_editor"
 
 
 def move_to(position: int) -> None:
-    st.session_state[POSITION] = position
+    place.choose(at=position or None)
 
 
 def choice_button(label: str, dispute: Dispute, choice: Entries, key: str | None, meaning: str | None = None) -> None:
@@ -75,20 +75,20 @@ views = {
     "Flagged": [dispute for dispute in found if dispute.region.is_flagged],
 }
 with st.container(horizontal=True, vertical_alignment="center"):
-    view = st.segmented_control(
-        "Show", views, default="Open", required=True, label_visibility="collapsed", on_change=move_to, args=(0,)
-    )
+    view = place.chosen("show", "Open", views)
+    from_the_start = place.showing("show", view, lambda other: place.choose(show=other, at=None))
+    st.segmented_control("Show", views, required=True, label_visibility="collapsed", **from_the_start)
     st.caption(" · ".join(f"{len(listed):,} {name.lower()}" for name, listed in views.items()))
 show_failure("decision")
 if view == "Open" and (changed := len(views["Changed since the decision"])):
     st.warning(f"Annotators have changed their labels since {changed:,} of the decisions. Those still stand.")
-listed = views[view or "Open"]
+listed = views[view]
 if not listed:
     reason = "an annotator flags it or comments on it" if view == "Flagged" else "two annotators label it differently"
     st.info(f"Nothing here. A unit is listed once {reason}.")
     st.stop()
 
-position = min(st.session_state.get(POSITION, 0), len(listed) - 1)
+position = min(place.chosen("at", 0), len(listed) - 1)
 dispute = listed[position]
 region = dispute.region
 with st.container(horizontal=True, vertical_alignment="center"):

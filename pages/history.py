@@ -8,7 +8,7 @@ from disfl_core.annotation.store.operations import Side
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript.drawing import units_html
 from disfl_core.transcript.words import counted
-from disfl_core.ui import workspace
+from disfl_core.ui import place, workspace
 from disfl_core.ui.annotating.controls import team_header
 from disfl_core.ui.annotating.opening import open_in_editor
 
@@ -29,11 +29,12 @@ if not documents:
     st.stop()
 
 with st.container(horizontal=True):
-    document = documents[st.selectbox("Document", documents, format_func=lambda key: documents[key].name)]
+    kept = place.kept("document", next(iter(documents)), documents)
+    document = documents[st.selectbox("Document", documents, format_func=lambda key: documents[key].name, **kept)]
     layers = [SHARED, *document.assignees] if project.may_see_others else [project.viewer.name]
     changed = (name for name in layers if history(database, document, name))
-    own = layers.index(document.own_layer or next(changed, layers[0]))
-    layer = st.selectbox("Labels", layers, own, format_func=lambda name: f"By {name}" if name else "Final")
+    kept = place.kept("labels", document.own_layer or next(changed, layers[0]), layers)
+    layer = st.selectbox("Labels", layers, format_func=lambda name: f"By {name}" if name else "Final", **kept)
 changes = history(database, document, layer)
 if not changes:
     st.info("These labels have not been changed.")

@@ -3,7 +3,7 @@ import streamlit as st
 from disfl_core.annotation.store.documents import list_documents
 from disfl_core.annotation.store.projects import create_project
 from disfl_core.errors import DisflError
-from disfl_core.ui import workspace
+from disfl_core.ui import place, workspace
 from disfl_core.ui.access import current_person
 from disfl_core.ui.annotating import project_tabs
 from disfl_core.ui.annotating.controls import identity, offer_sample, project_picker, remember_project, require_name
@@ -51,11 +51,8 @@ tabs = {
 }
 shown = [title for title in tabs if project.may_manage or title not in ("Add files", "Delete")]
 first = "Progress" if any(document.assignees for document in documents) else "Documents"
-# The default is part of a widget's identity, so it must not change under an open tab.
-first = st.session_state.setdefault(f"first_tab_{project.id}", first)
-for title, tab in zip(
-    shown, st.tabs(shown, default=first, key="tab", on_change="rerun", bind="query-params"), strict=True
-):
+place.choose(tab=place.chosen("tab", first, shown))
+for title, tab in zip(shown, st.tabs(shown, **place.kept("tab", first, shown)), strict=True):
     if tab.open:
         with tab:
             try:

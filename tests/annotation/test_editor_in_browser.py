@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from itsdangerous import URLSafeTimedSerializer
 from playwright.sync_api import expect
-from running_app import RunningApp
+from running_app import RunningApp, settle
 from workspace_steps import CALL, add, entries, exported, mark, transcript_of
 
 from disfl_core.annotation.layers import SHARED
@@ -214,6 +214,11 @@ def test_a_projects_queue_leads_into_another_document(page, server):
         for data in (b"A.1:  It rained. /\n", b"A.1:  It snowed. /  We saw the the dog. /\n")
     )
     page.goto(f"{server.url}/annotate?document={fluent}")
+    expect(page.locator(".editor .dff")).to_have_text("It rained. /")
+    page.get_by_role("link", name="Models").click()
+    settle(page)
+    page.get_by_role("link", name="Annotate").click()
+    expect(page).to_have_url(f"{server.url}/annotate?document={fluent}")
     page.locator(".editor").get_by_role("button", name="Project").click()
     expect(page.locator(".editor .item").first).to_contain_text("We saw the the dog.")
     page.keyboard.press("n")
@@ -222,6 +227,8 @@ def test_a_projects_queue_leads_into_another_document(page, server):
     expect(page.locator(".editor .note", has_text="Take")).to_be_visible()
     page.go_back()
     expect(page.locator(".editor .dff")).to_have_text("It rained. /")
+    page.go_back()
+    expect(page).to_have_title("Models")
 
 
 def test_a_conflict_is_shown_and_either_side_can_be_kept(open_editor, page):

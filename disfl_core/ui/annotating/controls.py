@@ -8,7 +8,7 @@ from disfl_core.annotation.people import Person, person_name
 from disfl_core.annotation.store.projects import Project, list_projects
 from disfl_core.annotation.team.members import spelled_as_in, team_roles
 from disfl_core.errors import DisflError
-from disfl_core.ui import workspace
+from disfl_core.ui import place, workspace
 from disfl_core.ui.access import choose_name, current_person
 from disfl_core.ui.widgets.messages import literal, show_error
 
@@ -83,11 +83,11 @@ def project_picker() -> Project | None:
     projects = {project.id: project for project in list_projects(workspace.database(), current_person())}
     if not projects:
         return None
-    linked = {str(key): key for key in projects}.get(st.query_params.get("project", ""), max(projects))
+    linked = place.chosen("project", max(projects), projects)
     chosen = st.session_state["project"] if st.session_state.get("project") in projects else linked
     remember_project(chosen)
-    if chosen != linked:
-        st.query_params["project"] = str(chosen)
+    place.choose(project=chosen)
+    place.write_link()
     st.session_state["project_widget"] = chosen
     st.selectbox(
         "Project",

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -29,6 +30,7 @@ def choose(document: int, place: int | None = None, final: bool = False) -> None
 
 def open_in_editor(document: int, place: int | None = None, final: bool = False) -> None:
     choose(document, place, final)
+    st.session_state.pop(_LINK, None)
     st.switch_page(state.page_path("annotate"))
 
 
@@ -38,6 +40,7 @@ def workable(project: Project) -> list[StoredDocument]:
 
 def _take_request() -> None:
     if request := state.take_annotate_request():
+        st.session_state.pop(_LINK, None)
         database, person = workspace.database(), current_person()
         if found := find_document(database, person, request.transcript, request.suggested_by):
             place = read_original(database, found.id).place_for(request.transcript, request.place)
@@ -46,6 +49,16 @@ def _take_request() -> None:
             project = default_project(database, person).id
             [added] = add_documents(database, person, project, [(request.transcript, request.suggested_by)])
             choose(added, request.place)
+
+
+def _show_link(link: dict[str, str]) -> None:
+    """Each document is a step in the browser's history, but arriving on the page must not be two."""
+    is_arrival = "document" not in st.query_params and st.session_state.get(_LINK, link) == link
+    st.session_state[_LINK] = link
+    if not is_arrival and st.query_params.to_dict() != link:
+        st.query_params.from_dict(link)
+    script = f'history.replaceState(history.state, "", "?{urlencode(link)}")' if is_arrival else ""
+    st.html(f'<span class="unseen"></span><script>{script}</script>', unsafe_allow_javascript=True)
 
 
 def current_opening() -> tuple[StoredDocument, Opening] | None:
@@ -72,7 +85,5 @@ def current_opening() -> tuple[StoredDocument, Opening] | None:
     if candidates and candidates[0].document != document.id:
         st.toast("That document is deleted, or is not assigned to you. This is another of yours.", duration="long")
     link = {"document": str(document.id), **({"final": "1"} if opening.final and document.assignees else {})}
-    st.session_state[_LINK] = link
-    if st.query_params.to_dict() != link:
-        st.query_params.from_dict(link)
+    _show_link(link)
     return document, opening if opening.jump else replace(opening, place=stops.get(document.id))
