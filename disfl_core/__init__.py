@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from disfl_core.models.base import Model
+    from disfl_core.models.foreign import TextFunction
     from disfl_core.transcript import Transcript
 
 __version__ = "0.2.0"
@@ -23,8 +24,8 @@ if "onnxruntime" in sys.modules:
     sys.modules["onnxruntime"].disable_telemetry_events()
 
 
-def load(model: str | Path | None = None, beam: int = 1) -> Model:
-    """Load a bundled model by name, or a checkpoint folder. Without an argument, load the default model."""
+def load(model: str | Path | TextFunction | None = None, beam: int = 1) -> Model:
+    """Load a model by name, folder or ``hf:NAME``, or make one of a function. Without any, load the default model."""
     return import_module("disfl_core.models").load(model, beam)
 
 

@@ -12,7 +12,8 @@ from disfl_core.paths import APP_ROOT
 # By the name that is imported: what needs it, and its extra in pyproject.toml.
 EXTRAS = {
     "onnxscript": ("training a transformer", "train"),
-    "transformers": ("training from a pretrained encoder", "train"),
+    "transformers": ("a Hugging Face model or pretrained encoder", "train"),
+    "huggingface_hub": ("a Hugging Face model", "train"),
     "optuna": ("tuning", "tune"),
     "psycopg": ("a workspace in PostgreSQL", "postgres"),
 }

@@ -10,13 +10,15 @@ from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis import controls, inputs
 from disfl_core.ui.analysis.export_menu import export_menu
-from disfl_core.ui.analysis.panels import current_choices, panels_for
+from disfl_core.ui.analysis.panels import current_choices, panels_for, shows_text
 from disfl_core.ui.analysis.scoreboards import scoreboard_for
 from disfl_core.ui.analysis.sentence_list import sentence_list
 from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
 from disfl_core.ui.analysis.view import bound, one_of, read_url, url_moved, view, write_url
 from disfl_core.ui.widgets.messages import literal, show_error
 from disfl_core.ui.widgets.progress import progress_bar
+
+SCORES = {"edited": "Edited words", "text": "Clean text"}
 
 
 @st.fragment
@@ -25,21 +27,34 @@ def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence
     if url_moved():
         st.rerun()
     choices, panels = current_choices(analysis), panels_for(analysis)
-    tab = one_of(view().tab, panels)
-    with st.container(key="analysis_tabs"):
-        with st.container(key="analysis_export_corner", width="content"):
-            export_menu(analysis, choices, panels[tab].tables, corpus.title)
-        with st.tabs(list(panels), **bound("tab", tab))[list(panels).index(tab)]:
-            panels[tab].draw(analysis, choices)
-            if corpus.is_sample and tab == next(iter(panels)):
-                card_scores([name for name in names if name not in inputs.uploads()])
-    sentence_list(analysis, choices)
+    tab, of_text = one_of(view().tab, panels), shows_text(analysis)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Scores of",
+            SCORES,
+            format_func=SCORES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            width="content",
+            **bound("scores", "text" if of_text else "edited"),
+        )
+        st.space("stretch")
+        export_menu(
+            analysis, choices, [*panels[tab].tables, "text-sentences" if of_text else "sentences"], corpus.title
+        )
+    for reminder in () if of_text else analysis.text_reminders.values():
+        st.info(literal(reminder))
+    with st.container(key="analysis_tabs"), st.tabs(list(panels), **bound("tab", tab))[list(panels).index(tab)]:
+        panels[tab].draw(analysis, choices)
+        if corpus.is_sample and tab == next(iter(panels)) and not of_text:
+            card_scores([name for name in names if name not in inputs.uploads()])
+    sentence_list(analysis, choices, of_text=of_text)
     write_url()
 
 
-def analyse(corpus: state.Corpus, protocol: str, names: Sequence[str]) -> Analysis | None:
+def analyse(corpus: state.Corpus, protocol: str, fluent: str, names: Sequence[str]) -> Analysis | None:
     with progress_bar() as progress:
-        scoreboard = scoreboard_for(corpus, protocol, progress)
+        scoreboard = scoreboard_for(corpus, protocol, fluent=fluent, progress=progress)
         analysis, refusals = scoreboard.analyse(names, inputs.uploads(), progress)
         mended, changed = scoreboard.corrected(progress)
         corrected = mended.analyse(names, inputs.uploads(), progress)[0] if mended else None
@@ -57,9 +72,13 @@ def analyse(corpus: state.Corpus, protocol: str, names: Sequence[str]) -> Analys
 
 
 st.html("""<style>
-.st-key-analysis_tabs { position: relative; gap: 0; }
-div:has(> .st-key-analysis_export_corner) { position: absolute; top: -.35rem; right: 0; z-index: 2; width: auto; }
-.st-key-analysis_tabs [role=tablist] { margin-right: 7rem; }
+[class*=st-key-analysis_downloads_] button { min-height: 0; opacity: .65; }
+[class*=st-key-analysis_downloads_] button p { font-size: .75rem; }
+@media (max-width: 640px) {
+  [class*=st-key-analysis_sentence_] { flex-direction: column; }
+  [class*=st-key-analysis_sentence_] > * { width: 100%; flex: none; }
+  [class*=st-key-analysis_sentence_] [data-testid=stVerticalBlock] { flex-direction: row; }
+}
 /* Streamlit's own downloads have no signature. */
 .st-key-analysis_tabs [data-testid=stElementToolbar] { display: none; }
 </style>""")
@@ -70,8 +89,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Error analysis", anchor=False, width="stretch")
     corpus = controls.gold_menu()
     controls.predictions_menu()
+    controls.model_menu(corpus)
     protocol = controls.protocol_picker()
 names = controls.system_picker(corpus)
+fluent = controls.fluent_picker(corpus)
 inputs.remember()
 with st.container():
     if st.session_state.pop("analysis_link_lost", False):
@@ -79,7 +100,7 @@ with st.container():
     if unread := inputs.unread_files():
         st.warning(literal(f"{counted(len(unread), 'gold file')} left out of the scores, unread. {unread[0]}"))
     try:
-        analysis = analyse(corpus, protocol, names)
+        analysis = analyse(corpus, protocol, fluent, names)
     except DisflError as error:
         analysis = None
         show_error(error)

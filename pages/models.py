@@ -13,6 +13,7 @@ from disfl_core.ui import place, state
 from disfl_core.ui.analysis.picks import plain_table
 from disfl_core.ui.training.parts import confirm_deletion, in_minutes, show_curves
 from disfl_core.ui.training.rights import may_train
+from disfl_core.ui.widgets.add_model import add_model_form
 from disfl_core.ui.widgets.messages import literal, show_error
 
 DATA_TITLES = {
@@ -114,10 +115,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if chosen != state.chosen_model():
         st.button("Use this model", help="On every page", on_click=place.choose, kwargs={"model": chosen})
     st.space("stretch")
+    with st.popover("Add a model"), st.container(width=460):
+        if add_model_form():
+            st.rerun()
     if chosen not in models.bundled_models() and may_train() and st.button("Delete"):
         confirm_deletion(chosen)
 if chosen in cards:
     with st.container(border=True):
         st.subheader(literal(chosen), anchor=False)
-        st.caption(literal(f"{cards[chosen].description}. {cards[chosen].data.script} script."))
+        script = cards[chosen].data.script
+        st.caption(literal(f"{cards[chosen].description}." + (f" {script} script." if script else "")))
         show_card(chosen, cards[chosen])

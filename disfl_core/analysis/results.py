@@ -10,6 +10,9 @@ from disfl_core.evaluation import bootstrap, curves, error_kinds, measures, slic
 from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
 from disfl_core.evaluation.system import System
+from disfl_core.evaluation.text import measures as text_measures
+from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS, TextListing, difference_table, find_differences
+from disfl_core.transcript import REPAIR_TYPES
 from disfl_core.transcript.words import counted
 
 
@@ -34,6 +37,52 @@ class Analysis:
             raise DisflError(f"there is no system {name!r}; choose from {', '.join(self.systems)}")
         return self._all[0] if name is None else self.systems[name]
 
+    @property
+    def text_leads(self) -> bool:
+        """Whether the scores of text come first: some system gives text, or the gold is pairs of texts."""
+        return self.gold.has_pairs or any(system.gives_text for system in self._all)
+
+    def text_scores(self) -> pd.DataFrame:
+        """FER, DER, exact match, removal scores, and words lost and left per 1,000: overall and by type."""
+        return self._frame(text_measures.text_scores)
+
+    def removal(self) -> pd.DataFrame:
+        """The removal scores of `text_scores`, laid out as the scores of edited words are."""
+        frame = self.text_scores().rename(columns={"disfluent": "support"})
+        frame = frame.filter(regex="^(measure|system|removal_.*|support|little_support|resampled)$")
+        return frame.rename(columns=lambda name: name.removeprefix("removal_"))
+
+    def removed(self) -> pd.DataFrame:
+        """The share removed of each class of disfluent word."""
+        return self._frame(text_measures.removed_by_class)
+
+    def text_slices(self, by: str, most: int | None = None) -> pd.DataFrame:
+        """The scores of text by one property. With `most`, only the slices with the most errors."""
+        return self._frame(text_measures.text_slices, _slicing(by), most)
+
+    def text_compare(self, first: str | None = None, second: str | None = None) -> pd.DataFrame:
+        """Paired tests of the scores of text, for two systems or for every pair."""
+        return self._frame(text_measures.text_comparisons, self._pair(first, second))
+
+    def text_listing(
+        self,
+        system: str | None = None,
+        where: Focus | str | None = None,
+        show: Sequence[str] = TEXT_ERRORS,
+        text: str = "",
+        right: str | None = None,
+    ) -> TextListing:
+        """The words behind a score of text."""
+        other = self.system(right) if right else None
+        return find_differences(self.system(system), _focus(where), show=show, text=text, right=other)
+
+    def text_sentences(self, *arguments: Any, **filters: Any) -> pd.DataFrame:
+        """Each system's version of the sentences of `text_listing`: ``text_sentences("llm", show=["invented"])``."""
+        return difference_table(self.text_listing(*arguments, **filters), self._all)
+
+    def _pair(self, first: str | None, second: str | None) -> tuple[System, System] | None:
+        return (self.system(first), self.system(second)) if first and second else None
+
     def scores(self) -> pd.DataFrame:
         """Edited words, overall and by type."""
         return self._frame(measures.scores, measures.BY_TYPE)
@@ -52,18 +101,15 @@ class Analysis:
         return self._frame(error_kinds.error_kinds)
 
     def slices(self, by: str, most: int | None = None) -> pd.DataFrame:
-        if by not in slices.SLICINGS:
-            raise DisflError(f"there is no slicing {by!r}; choose from {', '.join(slices.SLICINGS)}")
-        return self._frame(slices.slice_scores, by, most)
+        """Edited words by one property. With `most`, only the costliest slices."""
+        return self._frame(slices.slice_scores, _slicing(by), most)
 
     def ranked_slices(self) -> pd.DataFrame:
         return self._frame(slices.ranked_slices)
 
     def compare(self, first: str | None = None, second: str | None = None) -> pd.DataFrame:
         """A paired test of two systems, or without names, of every pair."""
-        return self._frame(
-            measures.comparisons, (self.system(first), self.system(second)) if first and second else None
-        )
+        return self._frame(measures.comparisons, self._pair(first, second))
 
     def beside(self, corrected: "Analysis") -> pd.DataFrame:
         """Each system's overall scores here, and on a corrected gold."""
@@ -106,8 +152,9 @@ class Analysis:
         text: str = "",
         right: str | None = None,
     ) -> Listing:
-        focus = Focus.parse(where) if isinstance(where, str) else where or Focus()
-        return find_sentences(self.system(system), focus, show, text, self.system(right) if right else None)
+        """The words behind a score of edited words."""
+        other = self.system(right) if right else None
+        return find_sentences(self.system(system), _focus(where), outcomes=show, text=text, right=other)
 
     def sentences(self, *arguments: Any, **filters: Any) -> pd.DataFrame:
         """The sentences behind a number, chosen as for `listing`: ``sentences("acnn", "distance=2 words")``."""
@@ -127,7 +174,18 @@ class Analysis:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{system.name}: {warning}" for system in self._all for warning in system.warnings]
+        """What must stand beside any score."""
+        return [*self.gold.warnings, *(f"{one.name}: {warning}" for one in self._all for warning in one.warnings)]
+
+    @property
+    def text_reminders(self) -> dict[str, str]:
+        """For each system that gives text, what must stand beside its scores of edited words."""
+        rates = {one.name: text_measures.point_rates(one) for one in self._all if one.gives_text}
+        return {
+            name: f"{name} gives text, with a FER of {own['fer']:.1f} and a DER of {own['der']:.1f}. Its scores of "
+            "edited words do not see words that it changed or invented, or fillers that it left in."
+            for name, own in rates.items()
+        }
 
     @property
     def notes(self) -> list[str]:
@@ -146,19 +204,54 @@ class Analysis:
             score = system.score
             systems[name] = {
                 "signature": str(system.signature),
+                "text": self._text_json(name),
                 **with_interval(name, measures.OVERALL, score.overall.as_json()),
                 "by_type": {
                     kind: with_interval(name, kind, counts.as_json()) for kind, counts in score.by_type.items()
                 },
                 **{measure.replace(" ", "_"): with_interval(name, measure) for measure in measures.STRUCTURE},
                 **({"alignment": system.alignment.counts} if system.alignment else {}),
-                "warnings": system.warnings,
+                "warnings": [*self.gold.warnings, *system.warnings],
             }
         gold = {
             "documents": len(self.gold.documents),
             "units": len(self.gold.units),
-            "words": int(self.gold.weights.sum()),
+            "words": self.gold.word_count,
             "malformed_units": self.gold.malformed,
             "unannotated_calls": self.gold.unannotated,
         }
+        if self.gold.has_pairs:
+            failed = int(self.gold.text_only.sum())
+            gold |= {"pairs_with_labels": len(self.gold.units) - failed, "pairs_as_text_alone": failed}
         return {"systems": systems, "gold": gold, "resampled": rows["resampled"].iloc[0]}
+
+    def _text_json(self, name: str) -> dict[str, Any]:
+        def rates(row: dict[str, Any], undefined: float | None) -> dict[str, Any]:
+            values = {rate: undefined if pd.isna(row[rate]) else row[rate] for rate in text_measures.RATES}
+            ends = {
+                f"{rate}_interval": [row[f"{rate}_low"], row[f"{rate}_high"]] for rate in values if pd.notna(row[rate])
+            }
+            return {**values, **ends, "fluent_words": row["fluent"], "disfluent_words": row["disfluent"]}
+
+        scores, removed = (frame[frame["system"] == name].round(2) for frame in (self.text_scores(), self.removed()))
+        rows = {row["measure"]: row for row in scores.to_dict("records")}
+        return {
+            **rates(rows[measures.OVERALL], 0.0),
+            "removed": {
+                kind.replace(" ", "_"): share for kind, share in zip(removed["class"], removed["removed"], strict=True)
+            },
+            "by_type": {kind: rates(rows[kind], None) for kind in REPAIR_TYPES},
+            "words": {
+                fate.replace(" ", "_"): n for fate, n in self.text_listing(name, show=list(FATES)).counts.items()
+            },
+        }
+
+
+def _slicing(name: str) -> str:
+    if name not in slices.SLICINGS:
+        raise DisflError(f"there is no slicing {name!r}; choose from {', '.join(slices.SLICINGS)}")
+    return name
+
+
+def _focus(where: Focus | str | None) -> Focus:
+    return Focus.parse(where) if isinstance(where, str) else where or Focus()

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-Figure = alt.Chart | alt.LayerChart | alt.FacetChart
+Figure = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart
 
 PICK = "pick"
 # Far enough apart in hue and lightness for the common kinds of colour blindness, on a light or a dark page.
@@ -50,31 +50,36 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
     }
 
 
-def f1_bars(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> Figure:
-    """F1 with its interval for each value of the column `group`. A bar with little support is pale."""
-    shown = ["system", group, "precision", "recall", "f1", "f1_low", "f1_high", "support", "little_support"]
-    base = alt.Chart(frame[shown].round(1)).encode(**_groups(frame, group, systems))
+def score_bars(
+    frame: pd.DataFrame, group: str, systems: Sequence[str], *, score: str, title: str, is_alone: bool = True
+) -> Figure:
+    """A score with its interval for each value of the column `group`. A bar with little support is pale.
+
+    Only a chart that `is_alone` can be picked from.
+    """
+    more = {name: name.capitalize() for name in ("precision", "recall", "support") if name in frame}
+    low, high = f"{score}_low", f"{score}_high"
+    shown = frame[["system", group, score, low, high, "little_support", *more]].dropna().round(1)
+    # An error rate is often a few percent, and may pass 100.
+    top = 100 if score in ("f1", "removed") else max([1.0, *(1.05 * shown[high])])
+    base = alt.Chart(shown).encode(**_groups(frame, group, systems))
     bars = base.mark_bar(cornerRadiusEnd=2).encode(
-        y=alt.Y("f1:Q", title="F1", scale=_PERCENT, stack=None),
+        y=alt.Y(f"{score}:Q", title=title, scale=alt.Scale(domain=[0, top]), stack=None),
         color=_colour(systems),
         opacity=alt.condition("datum.little_support", alt.value(0.35), alt.value(1)),
     )
-    whiskers = base.mark_rule(color="currentColor", strokeWidth=1.5).encode(y="f1_low:Q", y2="f1_high:Q")
+    whiskers = base.mark_rule(color="currentColor", strokeWidth=1.5).encode(y=f"{low}:Q", y2=f"{high}:Q")
     # The whole column takes the click, so that a bar of no height can be picked too.
+    tips = {"system": "System", group: group.capitalize(), score: title, low: "95% from", high: "95% to", **more}
     columns = base.mark_bar(opacity=0.001, cursor="pointer").encode(
-        y=alt.datum(0),
-        y2=alt.datum(100),
-        tooltip=_tips(
-            **{"system": "System", group: group.capitalize()},
-            f1="F1",
-            f1_low="95% from",
-            f1_high="95% to",
-            precision="Precision",
-            recall="Recall",
-            support="Support",
-        ),
+        y=alt.datum(0), y2=alt.datum(top), tooltip=_tips(**tips)
     )
-    return alt.layer(bars, whiskers, columns.add_params(_pick("system", group)))
+    return alt.layer(bars, whiskers, columns.add_params(_pick("system", group))) if is_alone else bars + whiskers
+
+
+def stacked(figures: Sequence[Figure]) -> Figure:
+    """One above the other."""
+    return alt.vconcat(*(figure.properties(width=620, height=180) for figure in figures))
 
 
 def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> Figure:
@@ -114,22 +119,22 @@ def confusion_grid(frame: pd.DataFrame) -> Figure:
     return alt.layer(squares.add_params(_pick("system", "gold", "predicted")), numbers)
 
 
-def difference_intervals(frame: pd.DataFrame) -> Figure:
-    """Paired differences in F1. An interval that crosses zero is grey."""
+def difference_intervals(frame: pd.DataFrame, unit: str) -> Figure:
+    """Paired differences, each named by its `row`. An interval that crosses zero is grey."""
     pairs = frame["first"] + " − " + frame["second"]
-    rows = frame.round(3).assign(row=frame["measure"] if pairs.nunique() == 1 else pairs + ", " + frame["measure"])
+    rows = frame.round(3).assign(row=frame["row"] if pairs.nunique() == 1 else pairs + ", " + frame["row"])
     base = alt.Chart(rows).encode(
         y=alt.Y("row:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelFlush=False, labelLimit=320)),
         color=alt.condition("datum.p < 0.05", alt.value(COLOURS[0]), alt.value(_RULE_COLOUR)),
         tooltip=_tips(difference="Difference", low="95% from", high="95% to", p="p"),
     )
-    title = f"F1 of {pairs.iloc[0]}" if pairs.nunique() == 1 else "Difference in F1"
+    title = f"{unit} of {pairs.iloc[0]}" if pairs.nunique() == 1 else f"Difference in {unit}"
     return alt.layer(
         alt.Chart(pd.DataFrame({"zero": [0]})).mark_rule(color=_RULE_COLOUR, strokeDash=[4, 4]).encode(x="zero:Q"),
         base.mark_rule(strokeWidth=3).encode(x="low:Q", x2="high:Q"),
         base.mark_circle(size=160, opacity=1, cursor="pointer")
         .encode(x=alt.X("difference:Q", title=title))
-        .add_params(_pick("measure")),
+        .add_params(_pick("measure", "row")),
     )
 
 

@@ -12,6 +12,7 @@ from disfl_core.analysis.export.files import (
     TABLE_FORMATS,
     export_chart,
     export_table,
+    export_workbook,
     plain_table,
     signature_lines,
 )
@@ -31,19 +32,22 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
+from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS
 from disfl_core.inputs.splits import SPLITS
+from disfl_core.progress import Progress
 
-_SUFFIXES = {**TABLE_FORMATS, **CHART_FORMATS, "html": ".html", "json": ".json"}
+_SUFFIXES = {**TABLE_FORMATS, **CHART_FORMATS, "xlsx": ".xlsx", "html": ".html", "json": ".json"}
+_ONE_TABLE = ("csv", *CHART_FORMATS)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("gold", nargs="+", metavar="GOLD", help="annotated files or folders")
+    add("gold", nargs="+", metavar="GOLD", help="annotated files or folders, or pairs of texts")
     add(
         "--model",
         action="append",
         default=[],
-        metavar="NAME|DIR",
+        metavar="NAME|DIR|hf:NAME",
         help=f"repeatable; default: {models.default_model()}",
     )
     add(
@@ -51,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="one system's output, repeatable: any annotated format, .jsonl, .conll, cleaned .txt, or a folder",
+        help="one system's output, repeatable: labels or text in any format, or a folder",
     )
     add("--split", choices=SPLITS, help="only this standard Switchboard split")
     add("--protocol", choices=PROTOCOLS, default=DEFAULT_PROTOCOL, help="which words are given and scored")
@@ -69,19 +73,47 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the sentences behind a number").add_argument
     add("--where", metavar="KEY=VALUE", help="such as measure=restart, 'distance=2 words' or error=missed")
     add("--system", metavar="NAME", help="whose number it is; default: the first")
-    add("--show", action="append", choices=OUTCOMES, help="repeatable; default: misses and false alarms")
+    add("--show", action="append", choices=[*OUTCOMES, *FATES], help="repeatable; default: the errors")
     add("--right", metavar="NAME", help="only where this other system is right and --system is wrong")
     add("--text", default="", help="only sentences with this text")
 
 
-def _tables(options: Namespace) -> list[str]:
+def _tables(options: Namespace, text_leads: bool) -> list[str]:
     """Those named, and those that an option only makes sense for."""
+    named = options.table or []
+    is_of_text = any(name in FATES for name in options.show or ()) or (options.where or "").startswith("class")
+    lists_sentences = options.where or options.show or options.right or options.text
     implied = {
-        "slices": options.by,
-        "threshold": options.threshold is not None and "curve" not in (options.table or ()),
-        "sentences": options.where or options.show or options.right or options.text,
+        "text-slices": options.by and text_leads and "slices" not in named,
+        "slices": options.by and "text-slices" not in named and (not text_leads or _format(options) not in _ONE_TABLE),
+        "threshold": options.threshold is not None and "curve" not in named,
+        "text-sentences": lists_sentences and is_of_text,
+        "sentences": lists_sentences and not is_of_text and "text-sentences" not in named,
     }
-    return list(dict.fromkeys([*(options.table or ()), *(name for name, wanted in implied.items() if wanted)]))
+    return list(dict.fromkeys([*named, *(name for name, wanted in implied.items() if wanted)]))
+
+
+def _usual_tables(analysis: Analysis, to: str) -> list[str]:
+    if to != "text":
+        return ["text" if analysis.text_leads else "scores"]
+    edited, text = ["scores"], ["text"]
+    if analysis.text_leads:
+        text += ["removal", "removed"]
+    if len(analysis.systems) > 1:
+        edited.append("compare")
+        text += ["text-compare"] if analysis.text_leads else []
+    return text + edited if analysis.text_leads else edited + text
+
+
+def _format(options: Namespace) -> str:
+    suffix = options.output.suffix.lower() if options.output else ""
+    named = {ending: name for name, ending in _SUFFIXES.items()}.get(suffix)
+    if not options.to and not named and suffix not in ("", ".log", ".out"):
+        known = ", ".join(_SUFFIXES.values())
+        raise DisflError(
+            f"{options.output}: scores cannot be written as {suffix}; name it {known}, or choose with --to"
+        )
+    return options.to or named or "text"
 
 
 def _choices(options: Namespace) -> Choices:
@@ -92,7 +124,8 @@ def _choices(options: Namespace) -> Choices:
         threshold=Choices.threshold if options.threshold is None else options.threshold,
         system=options.system,
         where=Focus.parse(options.where) if options.where else Focus(),
-        show=tuple(options.show or ERRORS),
+        show=tuple(name for name in options.show or () if name in OUTCOMES) or ERRORS,
+        fates=tuple(name for name in options.show or () if name in FATES) or TEXT_ERRORS,
         text=options.text,
         right=options.right,
     )
@@ -113,33 +146,44 @@ def _text(analysis: Analysis, tables: list[str], choices: Choices) -> str:
 def _json(analysis: Analysis, tables: list[str], choices: Choices) -> str:
     result = analysis.as_json()
     if tables:
-        result["tables"] = {name: TABLES[name].frame(analysis, choices).round(4).to_dict("records") for name in tables}
+        frames = {name: TABLES[name].frame(analysis, choices) for name in tables}
+        result["tables"] = {
+            name: json.loads(one.to_json(orient="records", double_precision=4)) for name, one in frames.items()
+        }
     return json.dumps(result, indent=1, ensure_ascii=False) + "\n"
 
 
+def _result(analysis: Analysis, options: Namespace, choices: Choices, progress: Progress) -> bytes:
+    to, tables = _format(options), _tables(options, analysis.text_leads)
+    if to == "html":
+        title = ", ".join(Path(path).name for path in options.gold)
+        return report(analysis, title, choices, progress=progress).encode()
+    if to == "json":
+        return _json(analysis, tables, choices).encode()
+    if to == "xlsx":
+        return export_workbook(tables or _usual_tables(analysis, "text"), analysis, choices)
+    tables = tables or _usual_tables(analysis, to)
+    if to == "text":
+        return _text(analysis, tables, choices).encode()
+    export = export_chart if to in CHART_FORMATS else export_table
+    return b"\n".join(export(name, analysis, choices, to) for name in tables)
+
+
 def run(options: Namespace) -> None:
-    by_suffix = {suffix: name for name, suffix in _SUFFIXES.items()}
-    to = options.to or by_suffix.get(options.output.suffix.lower() if options.output else "", "text")
-    tables, choices = _tables(options), _choices(options)
-    if len(tables) > 1 and to in ("csv", *CHART_FORMATS):
+    refuse_overwriting(options.output, [*options.gold, *options.predictions, *(options.reference or ())])
+    to, tables, choices = _format(options), _tables(options, text_leads=False), _choices(options)
+    if len(tables) > 1 and to in _ONE_TABLE:
         raise DisflError(f"a {to} file holds one table, and these were asked for: {', '.join(tables)}")
-    if to == "png" and not options.output and sys.stdout.isatty():
-        raise DisflError("a PNG cannot be shown in a terminal; give -o PATH")
-    refuse_overwriting(options.output, [*options.gold, *options.predictions])
+    if to in ("png", "xlsx") and not options.output and sys.stdout.isatty():
+        raise DisflError(f"a .{to} file cannot be shown in a terminal; give -o PATH")
     gold = list(read_inputs(options.gold, options.split, options.input_format, reading_options(options)))
     with progress_bars() as progress:
-        analysis = evaluate(gold, options.model, options.predictions, options.split, options.protocol, progress)
+        analysis = evaluate(
+            gold, options.model, options.predictions, options.split, options.protocol, progress=progress
+        )
         analysis.system(options.system)
-        if to == "html":
-            data = report(analysis, ", ".join(Path(path).name for path in options.gold), choices, progress).encode()
+        data = _result(analysis, options, choices, progress)
     if to != "text" or options.output:
         for message in [*analysis.warnings, *analysis.notes]:
             warn(message)
-    if to == "json":
-        data = _json(analysis, tables, choices).encode()
-    elif to == "text":
-        data = _text(analysis, tables or ["scores", *["compare"] * (len(analysis.systems) > 1)], choices).encode()
-    elif to != "html":
-        export = export_chart if to in CHART_FORMATS else export_table
-        data = b"\n".join(export(name, analysis, choices, to) for name in tables or ["scores"])
     write_output([data], options.output)

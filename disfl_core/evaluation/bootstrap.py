@@ -16,12 +16,15 @@ _CELLS_AT_ONCE = 2_000_000
 _Z = 1.959964
 
 
-def grouped(by_unit: np.ndarray, document_starts: np.ndarray, only_occupied: bool = False) -> tuple[np.ndarray, str]:
-    """The rows to resample, and what they are: conversations if there are enough (`only_occupied`: with counts)."""
+def grouped(
+    by_unit: np.ndarray, document_starts: np.ndarray, *, occupied: np.ndarray | None = None
+) -> tuple[np.ndarray, str]:
+    """The rows to resample, and what they are: conversations, if enough of them hold a unit that is `occupied`."""
     starts = np.unique(document_starts[document_starts < len(by_unit)])
-    by_document = np.add.reduceat(by_unit, starts)
-    enough = (by_document.any(axis=1).sum() if only_occupied else len(starts)) >= FEWEST_CONVERSATIONS
-    return (by_document, "conversations") if enough else (by_unit, "units")
+    conversations = len(starts) if occupied is None else np.logical_or.reduceat(occupied, starts).sum()
+    if conversations < FEWEST_CONVERSATIONS:
+        return by_unit, "units"
+    return np.add.reduceat(by_unit, starts), "conversations"
 
 
 @lru_cache(maxsize=3)
@@ -57,6 +60,11 @@ def _fractions(totals: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     }
 
 
+def f1_fraction(rows: np.ndarray) -> np.ndarray:
+    """The numerator and denominator of F1, for each row of hits, false alarms and misses."""
+    return np.column_stack(_fractions(rows)["f1"])
+
+
 def _wilson(successes: int, trials: int) -> np.ndarray:
     if not trials:
         return np.array([0.0, 1.0])
@@ -87,7 +95,29 @@ def intervals(rows: np.ndarray, samples: int = SAMPLES) -> dict[str, tuple[float
     return found
 
 
+def rate_intervals(rows: np.ndarray, *, samples: int = SAMPLES) -> np.ndarray:
+    """From each row's numerator and denominator of several rates, shape (rows, rates, 2): each rate and its two ends.
+
+    A rate of nothing is NaN. One of little, or without spread, takes in Wilson's interval, as in `intervals`.
+    """
+    if len(rows) <= _MOST_DRAWN_SINGLY:
+        drawn = np.hsplit(resampled_totals(rows.reshape(len(rows), -1), samples), rows.shape[1])
+    else:  # rate by rate, far more of the rows are alike
+        drawn = [resampled_totals(one, samples) for one in rows.swapaxes(0, 1)]
+    found = np.full((rows.shape[1], 3), np.nan)
+    for at, ((above, below), totals) in enumerate(zip(rows.sum(axis=0).tolist(), drawn, strict=True)):
+        if below:
+            low, high = np.percentile(np.divide(*totals[totals[:, 1] > 0].T), [2.5, 97.5])
+            if above <= below and (below < LITTLE_SUPPORT or low == high):
+                lowest, highest = _wilson(above, below)
+                low, high = min(low, lowest), max(high, highest)
+            found[at] = above / below, low, high
+    return found
+
+
 class PairedTest(NamedTuple):
+    """The first system's score less the second's, its 95% interval, and the two-sided p."""
+
     difference: float
     low: float
     high: float
@@ -104,20 +134,20 @@ def _swapped_totals(gaps: np.ndarray, samples: int) -> np.ndarray:
     return random.binomial(times, 0.5, (samples, len(times))) @ distinct
 
 
-def paired_test(rows: np.ndarray, samples: int = SAMPLES) -> PairedTest:
-    """The first system's F1 less the second's, from rows with three counts of each.
+def paired_test(rows: np.ndarray, *, samples: int = SAMPLES) -> PairedTest:
+    """Of a rate in percent, from rows with the first system's numerator and denominator, and then the second's.
 
     The interval is a bootstrap's, with the same draws for both. The two-sided p comes from swapping the systems in a
     random half of the rows, since a bootstrap would call three sentences that all favour one system significant.
     """
 
     def gaps(totals: np.ndarray) -> np.ndarray:
-        (one, of_one), (other, of_other) = (_fractions(half)["f1"] for half in np.hsplit(totals, 2))
+        one, of_one, other, of_other = totals.T
         return 100 * (one / np.maximum(of_one, 1) - other / np.maximum(of_other, 1))
 
     low, high = np.percentile(gaps(resampled_totals(rows, samples)), [2.5, 97.5]).tolist()
     totals = rows.sum(axis=0, keepdims=True)
     observed = float(gaps(totals)[0])
-    moved = _swapped_totals(rows[:, :3] - rows[:, 3:], samples).astype(float)
+    moved = _swapped_totals(rows[:, :2] - rows[:, 2:], samples).astype(float)
     as_large = int((np.abs(gaps(totals + np.hstack([-moved, moved]))) >= abs(observed) - 1e-9).sum())
     return PairedTest(observed, low, high, (as_large + 1) / (samples + 1))

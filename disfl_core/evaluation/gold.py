@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from sys import intern
@@ -11,7 +11,8 @@ from sys import intern
 import numpy as np
 
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.labels import Labels
+from disfl_core.evaluation.alignment.reference import Reference
+from disfl_core.evaluation.labels import LAST, NONE, REPAIR_END, Labels
 from disfl_core.evaluation.protocols import Protocol
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.progress import Progress, no_progress, tracked
@@ -39,6 +40,14 @@ class Document:
     @property
     def size(self) -> int:
         return len(self.before_partial)
+
+    @property
+    def text_only(self) -> np.ndarray:
+        """For each unit, whether it is a pair without labels."""
+        if not self.transcript.fluent:
+            return np.zeros(len(self.units), dtype=bool)
+        units = (unit for unit in self.transcript.units if self.transcript.fluent_version(unit) is not None)
+        return np.isin([unit.places[0] for unit in self.units], [place for unit in units for place in unit.places])
 
     def numbered(self) -> Iterator[tuple[Unit, range]]:
         return _with_numbers(self.units)
@@ -82,14 +91,18 @@ class Gold:
         split: str | None = None,
         progress: Progress = no_progress,
         earlier: "Gold | None" = None,
+        corrected_units: int = 0,
     ) -> None:
-        """Documents that are the very same in an `earlier` gold under this protocol are not prepared again."""
-        self.protocol, self.split = protocol, split
+        """Documents that are the very same in an `earlier` gold under this protocol are not prepared again.
+
+        `corrected_units` is how many units differ from the files' own, which every result will then say.
+        """
+        self.protocol, self.split, self.corrected_units = protocol, split, corrected_units
         if not transcripts:
             raise DisflError("there is no gold transcript to score against")
-        usable, self.left_out = usable_as_gold(transcripts, "score against")
+        usable, self.left_out = usable_as_gold(list(map(_with_text_only_pairs, transcripts)), "score against")
         ready = {id(document.transcript): document for document in earlier.documents} if earlier else {}
-        self.documents = [
+        self.documents: list[Document] = [
             ready.get(id(transcript)) or Document.of(transcript, protocol)
             for transcript in tracked(usable, "Preparing the gold labels", progress)
         ]
@@ -103,6 +116,9 @@ class Gold:
         self.document_of = _owners(self.document_starts)
         """For each unit, where `unit_of` is for each word."""
         self.weights = np.fromiter((protocol.weight(word) for unit in self.units for word in unit.words), np.int8)
+        """How much each word counts as an edited word. In a pair without labels, it does not."""
+        self.text_only = np.concatenate([document.text_only for document in self.documents])
+        self.weights[self.text_only[self.unit_of]] = 0
         self.hash = data_hash(usable)
         self.malformed = sum(bool(unit.problems) for transcript in transcripts for unit in transcript.units)
         self.unannotated = len(transcripts) - len(usable)
@@ -113,6 +129,33 @@ class Gold:
         return [self.protocol.given(document.transcript) for document in self.documents]
 
     @cached_property
+    def reference(self) -> Reference:
+        """All its words, for lining up a system's with them."""
+        return Reference(self.documents, self.protocol)
+
+    def reference_span(self, row: int) -> range:
+        """The indexes of the reference's words in this unit."""
+        serial = self.reference.unit[self.reference.scored[self.unit_starts[row]]]
+        return range(*np.searchsorted(self.reference.unit, [serial, serial + 1]))
+
+    @cached_property
+    def repair_of(self) -> np.ndarray:
+        """For each word, the row of the innermost repair whose reparandum holds it, or else whose repair does."""
+        rows = np.full(len(self.unit_of), NONE, dtype=np.int32)
+        for row, (last, end) in enumerate(self.labels.repairs[:, [LAST, REPAIR_END]].tolist()):
+            rows[last + 1 : end + 1] = row
+        return np.where(self.labels.edited, self.labels.owner, rows)
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether any of it is pairs of a disfluent text and a fluent one."""
+        return any(document.transcript.fluent is not None for document in self.documents)
+
+    def place_of(self, row: int) -> str:
+        """Where a unit is, for a message."""
+        return f"{self.transcript_of(row).name}, unit {row - self.document_starts[self.document_of[row]] + 1}"
+
+    @cached_property
     def frequencies(self) -> np.ndarray:
         """For each word, how often it occurs in the gold."""
         times = Counter(word for unit in self.units for word in unit.words)
@@ -120,7 +163,8 @@ class Gold:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [unit.text for unit in self.units]
+        """The scored words of each unit."""
+        return [" ".join(unit.words) for unit in self.units]
 
     @cached_property
     def speakers(self) -> list[str]:
@@ -144,15 +188,45 @@ class Gold:
     def summary(self) -> str:
         sizes = counted(len(self.documents), "document"), counted(len(self.units), "unit")
         edited = int(self.weights[self.labels.edited].sum())
-        return f"{', '.join(sizes)}, {counted(int(self.weights.sum()), 'word')}, {edited:,} of them edited"
+        return f"{', '.join(sizes)}, {counted(self.word_count, 'word')}, {edited:,} of them edited"
+
+    @property
+    def word_count(self) -> int:
+        """The words that are scored, as edited words or as text."""
+        return int(np.maximum(self.weights, 1).sum())
+
+    @property
+    def warnings(self) -> list[str]:
+        """What changes the meaning of every score."""
+        if not self.corrected_units:
+            return []
+        return [f"The gold is not the original: it has corrections in {counted(self.corrected_units, 'unit')}."]
 
     @property
     def notes(self) -> list[str]:
         """What must be said of the gold beside any score."""
         notes = list(self.left_out)
+        if self.has_pairs:
+            failed = int(self.text_only.sum())
+            notes.append(
+                f"Labels and types were derived for {len(self.units) - failed:,} of {counted(len(self.units), 'pair')}."
+            )
+            if failed:
+                notes[-1] += f" That failed for {failed:,}, which count in the scores of text alone."
         if not len(self.labels.repairs):
-            notes.append("The gold marks no repair, so recall and F1 mean nothing.")
+            notes.append("The gold marks no repair, so the recall and F1 of edited words mean nothing.")
         return notes
+
+
+def _with_text_only_pairs(transcript: Transcript) -> Transcript:
+    """A pair whose labels could not be derived is gold all the same, for the scores of text."""
+    if not transcript.fluent:
+        return transcript
+    units = (
+        unit if transcript.fluent_version(unit) is None else replace(unit, origin="imported")
+        for unit in transcript.units
+    )
+    return replace(transcript, units=tuple(units))
 
 
 def _owners(starts: np.ndarray) -> np.ndarray:

@@ -85,7 +85,9 @@ def _comparison(first: System, second: System) -> list[dict[str, Any]]:
     rows = []
     for measure in BY_TYPE:
         one, other = _by_unit(first, measure), _by_unit(second, measure)
-        groups, resampled = bootstrap.grouped(np.hstack([one, other]), first.gold.document_starts)
+        groups, resampled = bootstrap.grouped(
+            np.hstack([bootstrap.f1_fraction(one), bootstrap.f1_fraction(other)]), first.gold.document_starts
+        )
         first_wrong, second_wrong = (counts[:, [FALSE_ALARMS, MISSES]].any(axis=1) for counts in (one, other))
         alone = {
             "only_first_right": int((second_wrong & ~first.wrong_units).sum()),

@@ -1,4 +1,4 @@
-"""A model's judged predictions on disk: one file of numbers for each checkpoint, protocol and document."""
+"""A model's judged predictions on disk: one file for each checkpoint, protocol and document."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +25,7 @@ class PredictionCache:
     def get(self, document: Document) -> Arrays | None:
         with suppress(OSError, SafetensorError, KeyError):
             arrays = load(self._path(document).read_bytes())
-            if len(arrays["owner"]) == document.size:
+            if "text" in arrays or (len(arrays["owner"]) == document.size and "fate" in arrays):
                 return arrays
         return None
 

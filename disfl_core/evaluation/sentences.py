@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 
 from disfl_core.errors import DisflError
 from disfl_core.evaluation import curves, error_kinds, measures, slices
+from disfl_core.evaluation.alignment.match import DIFFERENCE_KINDS
 from disfl_core.evaluation.counts import FALSE_ALARMS, HITS, MISSES
-from disfl_core.evaluation.system import DIFFERENCE_KINDS, KEPT, Events, System, word_events
-from disfl_core.transcript.words import plain_form
+from disfl_core.evaluation.gold import Gold
+from disfl_core.evaluation.system import KEPT, Events, System, word_events
+from disfl_core.transcript.alignment import words_of
+from disfl_core.transcript.words import main_script, whole_form
 
 OUTCOMES = {"misses": (MISSES,), "false alarms": (FALSE_ALARMS,), "right": (HITS, KEPT)}
 ERRORS = ("misses", "false alarms")
@@ -61,14 +66,15 @@ class Focus:
         if self.threshold is not None:
             return curves.threshold_events(system, self.threshold)
         if self.by in slices.SLICINGS:
-            self._check(self.value, slices.SLICINGS[self.by].code(system)[1])
+            self.check(self.value, slices.SLICINGS[self.by].code(system)[1])
             return slices.slice_events(system, self.by, self.value)
-        self._check(self.by, [*_NAMED, "threshold", *slices.SLICINGS])
+        self.check(self.by, [*_NAMED, "threshold", *slices.SLICINGS])
         names, events = _NAMED[self.by]
-        self._check(self.value, names)
+        self.check(self.value, names)
         return events(system, self.value)
 
-    def _check(self, name: str, known: Collection[str]) -> None:
+    def check(self, name: str, known: Collection[str]) -> None:
+        """Raise an error that lists the known names, unless this is one."""
         if name not in known:
             more = ", …" if len(known) > 20 else ""
             raise DisflError(f"{self}: there is no {name!r}; choose from {', '.join(list(known)[:20])}{more}")
@@ -84,7 +90,7 @@ class Listing:
 
 
 def find_sentences(
-    system: System, focus: Focus, outcomes: Sequence[str] = ERRORS, text: str = "", right: System | None = None
+    system: System, focus: Focus, *, outcomes: Sequence[str] = ERRORS, text: str = "", right: System | None = None
 ) -> Listing:
     """With `right`, only the units which that system gets wholly right and this one does not."""
     gold = system.gold
@@ -92,21 +98,31 @@ def find_sentences(
     events = events.where(np.isin(events.outcomes, [code for name in outcomes for code in OUTCOMES[name]]))
     if right:
         events = events.where((system.wrong_units & ~right.wrong_units)[gold.unit_of[events.words]])
-    if text.strip():
-        wanted = " ".join(plain_form(word) or word for word in text.split())
-        holding = [row for row in np.unique(gold.unit_of[events.words]).tolist() if wanted in gold.texts[row]]
-        events = events.where(np.isin(gold.unit_of[events.words], holding))
+    events = events.where(units_holding(gold, gold.unit_of[events.words], text))
     units = gold.unit_of[events.words]
     wrong = np.unique(units[np.isin(events.outcomes, [MISSES, FALSE_ALARMS])])
     return Listing(system, focus, events, np.concatenate([wrong, np.setdiff1d(units, wrong)]))
 
 
-def _bracketed_text(words: Sequence[str], edited: Sequence[bool]) -> str:
-    before, after = [False, *edited[:-1]], [*edited[1:], False]
-    return " ".join(
-        "⟦" * (cut and not earlier) + word + "⟧" * (cut and not later)
-        for word, cut, earlier, later in zip(words, edited, before, after, strict=True)
+def units_holding(gold: Gold, units: np.ndarray, text: str) -> np.ndarray:
+    """For each of these units, whether it has the text's words in a row. Case and punctuation do not matter."""
+    if not text.strip():
+        return np.ones(len(units), dtype=bool)
+    wanted = " ".join(filter(None, map(whole_form, words_of(text))))
+    if main_script([wanted]) == "Chinese":  # nobody types its word boundaries
+        return np.isin(
+            units, [row for row in np.unique(units) if wanted.replace(" ", "") in "".join(gold.units[row].words)]
+        )
+    return np.isin(units, [row for row in np.unique(units) if f" {wanted} " in f" {gold.texts[row]} "])
+
+
+def bracketed_text(words: Sequence[str], flags: Sequence[bool]) -> str:
+    """With each run of flagged words between ⟦ and ⟧."""
+    runs = (
+        (flag, " ".join(word for word, _ in run))
+        for flag, run in groupby(zip(words, flags, strict=True), itemgetter(1))
     )
+    return " ".join(f"⟦{text}⟧" if flag else text for flag, text in runs)
 
 
 def sentence_table(listing: Listing, systems: Sequence[System]) -> pd.DataFrame:
@@ -117,7 +133,7 @@ def sentence_table(listing: Listing, systems: Sequence[System]) -> pd.DataFrame:
     rows = []
     for row in listing.rows.tolist():
         unit, words = gold.units[row], slice(*gold.unit_starts[row : row + 2])
-        texts = [_bracketed_text(unit.words, edited[words].tolist()) for edited in flags]
+        texts = [bracketed_text(unit.words, edited[words].tolist()) for edited in flags]
         rows.append([gold.transcript_of(row).name, unit.speaker, *counts[row].tolist(), *texts])
     names = ["gold", *(f"system {system.name}" for system in systems)]
     return pd.DataFrame(rows, columns=["document", "speaker", "hits", "false_alarms", "misses", *names])

@@ -19,6 +19,8 @@ def data_hash(transcripts: Iterable[Transcript]) -> str:
     for transcript in transcripts:
         labels = [(u.words, list(map(tuple, u.repairs)), list(map(tuple, u.fillers))) for u in transcript.units]
         digest.update(ascii(labels).encode())
+        if transcript.fluent is not None:
+            digest.update(ascii(list(map(transcript.fluent_version, transcript.units))).encode())
     return digest.hexdigest()[:12]
 
 
@@ -41,9 +43,12 @@ class Signature:
     split: str | None
     data: str
     checkpoint: str
+    corrected: int = 0
+    """How many units of the gold were corrected after it was read."""
     samples: int = bootstrap.SAMPLES
     seed: int = bootstrap.SEED
     version: str = __version__
 
     def __str__(self) -> str:
-        return "|".join(f"{name}:{'all' if value is None else value}" for name, value in vars(self).items())
+        parts = {**vars(self), "split": self.split or "all"}
+        return "|".join(f"{name}:{value}" for name, value in parts.items() if value or name != "corrected")

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from disfl_core.evaluation import bootstrap, labels
+from disfl_core.evaluation.alignment.reference import EDITED, FLUENT
 from disfl_core.evaluation.counts import Counts
+from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.measures import point_scores, score_row
 from disfl_core.evaluation.system import Events, System
 from disfl_core.transcript import REPAIR_TYPES
@@ -18,22 +20,45 @@ from disfl_core.transcript.words import counted
 _SAMPLES = 1000
 _SCORE_COLUMNS = list(point_scores(Counts()))
 
+OTHER_WORDS = "other words"
+
 Coded = tuple[np.ndarray, Sequence[str]]
-"""For each of a system's events, the index of its slice; and the names of the slices."""
+"""For each word, the index of its slice; and the names of the slices."""
+
+
+class _Words(NamedTuple):
+    system: System
+    numbers: np.ndarray
+    repair_feature: Callable[[int], np.ndarray]
+
+    @property
+    def gold(self) -> Gold:
+        return self.system.gold
+
+    @property
+    def units(self) -> np.ndarray:
+        return self.gold.unit_of[self.numbers]
 
 
 @dataclass(frozen=True)
 class Slicing:
+    """One way to divide the words behind a score."""
+
     description: str
-    code: Callable[[System], Coded]
+    code_words: Callable[[_Words], Coded]
+    is_of_repairs: bool = False
+
+    def code(self, system: System) -> Coded:
+        """The slice of each of the system's hits, false alarms and misses."""
+        return self.code_words(_Words(system, system.events.words, system.repair_feature))
 
 
-def _binned(values: Callable[[System], np.ndarray], names_by_lowest: dict[int, str]) -> Callable[[System], Coded]:
-    return lambda system: (np.digitize(values(system), list(names_by_lowest)[1:]), list(names_by_lowest.values()))
+def _binned(values: Callable[[_Words], np.ndarray], names_by_lowest: dict[int, str]) -> Callable[[_Words], Coded]:
+    return lambda words: (np.digitize(values(words), list(names_by_lowest)[1:]), list(names_by_lowest.values()))
 
 
-def _of_repair(column: int, names_by_lowest: dict[int, str]) -> Callable[[System], Coded]:
-    return _binned(lambda system: system.repair_feature(column), names_by_lowest)
+def _of_repairs(description: str, column: int, names_by_lowest: dict[int, str]) -> Slicing:
+    return Slicing(description, _binned(lambda words: words.repair_feature(column), names_by_lowest), True)
 
 
 def _in_words(*lowest: int) -> dict[int, str]:
@@ -43,15 +68,12 @@ def _in_words(*lowest: int) -> dict[int, str]:
     return {**names, lowest[-1]: f"{lowest[-1]}+ words"}
 
 
-def _units(system: System) -> np.ndarray:
-    return system.gold.unit_of[system.events.words]
-
-
-def _unknown(system: System) -> Coded:
-    if system.unknown is None:
-        return np.zeros(len(system.events.words), dtype=int), ["no vocabulary"]
-    in_unit = np.logical_or.reduceat(system.unknown, system.gold.unit_starts[:-1])
-    codes = in_unit[_units(system)].astype(int) + system.unknown[system.events.words]
+def _unknown(words: _Words) -> Coded:
+    unknown = words.system.unknown
+    if unknown is None:
+        return np.zeros(len(words.numbers), dtype=int), ["no vocabulary"]
+    in_unit = np.logical_or.reduceat(unknown, words.gold.unit_starts[:-1])
+    codes = in_unit[words.units].astype(int) + unknown[words.numbers]
     return codes, ["none in the unit", "another in the unit", "the word itself"]
 
 
@@ -60,61 +82,81 @@ def _factorised(names: list[str]) -> Coded:
     return np.array([numbers[name] for name in names]), list(numbers)
 
 
-def _speaker(system: System) -> Coded:
-    codes, names = _factorised(system.gold.speakers)
-    return codes[_units(system)], names
+def _speaker(words: _Words) -> Coded:
+    codes, names = _factorised(words.gold.speakers)
+    return codes[words.units], names
 
 
-def _document(system: System) -> Coded:
-    codes, names = _factorised([document.transcript.name for document in system.gold.documents])
-    return codes[system.gold.document_of[_units(system)]], names
+def _document(words: _Words) -> Coded:
+    codes, names = _factorised([document.transcript.name for document in words.gold.documents])
+    return codes[words.gold.document_of[words.units]], names
 
 
 SLICINGS = {
-    "type": Slicing("The type of the repair.", _of_repair(labels.TYPE, dict(enumerate(REPAIR_TYPES)))),
-    "reparandum length": Slicing("Words before the +.", _of_repair(labels.LENGTH, _in_words(1, 2, 3, 4, 6, 9))),
-    "distance": Slicing(
+    "type": _of_repairs("The type of the repair.", labels.TYPE, dict(enumerate(REPAIR_TYPES))),
+    "reparandum length": _of_repairs("Words before the +.", labels.LENGTH, _in_words(1, 2, 3, 4, 6, 9)),
+    "distance": _of_repairs(
         "From the first word of the reparandum to the first word of the repair.",
-        _of_repair(labels.DISTANCE, {0: "no repair", **_in_words(1, 2, 3, 4, 6, 9)}),
+        labels.DISTANCE,
+        {0: "no repair", **_in_words(1, 2, 3, 4, 6, 9)},
     ),
-    "nesting depth": Slicing(
+    "nesting depth": _of_repairs(
         "The brackets around the word, up to its own repair.",
-        _of_repair(labels.DEPTH, {1: "outermost", 2: "depth 2", 3: "depth 3+"}),
+        labels.DEPTH,
+        {1: "outermost", 2: "depth 2", 3: "depth 3+"},
     ),
-    "interregnum": Slicing(
-        "Whether a filler stands straight after the +.",
-        _of_repair(labels.INTERREGNUM_END, {labels.NONE: "none", 0: "present"}),
+    "interregnum": _of_repairs(
+        "Whether a filler stands straight after the +.", labels.INTERREGNUM_END, {labels.NONE: "none", 0: "present"}
     ),
-    "copied words": Slicing(
+    "copied words": _of_repairs(
         "The share of the reparandum's words that come again in the repair.",
-        _of_repair(labels.COPIED, {0: "none", 1: "under half", 50: "half or more", 100: "all"}),
+        labels.COPIED,
+        {0: "none", 1: "under half", 50: "half or more", 100: "all"},
     ),
-    "partial word": Slicing(
+    "partial word": _of_repairs(
         "Whether a word of the reparandum or interregnum is followed by a cut-off word, as typed.",
-        _of_repair(labels.PARTIAL, {0: "none", 1: "present"}),
+        labels.PARTIAL,
+        {0: "none", 1: "present"},
     ),
     "position": Slicing(
         "Where the word stands in its unit.",
         _binned(
-            lambda system: system.events.words - system.gold.unit_starts[_units(system)],
+            lambda words: words.numbers - words.gold.unit_starts[words.units],
             {0: "first word", 1: "words 2–3", 3: "words 4–7", 7: "words 8–15", 15: "word 16 on"},
         ),
     ),
     "unit length": Slicing(
         "Scored words in the unit.",
-        _binned(lambda system: np.diff(system.gold.unit_starts)[_units(system)], _in_words(1, 6, 11, 21, 41)),
+        _binned(lambda words: np.diff(words.gold.unit_starts)[words.units], _in_words(1, 6, 11, 21, 41)),
     ),
     "unknown words": Slicing("Words outside the model's own vocabulary. A file has no vocabulary.", _unknown),
     "word frequency": Slicing(
         "How often the word occurs in the gold.",
         _binned(
-            lambda system: system.gold.frequencies[system.events.words],
+            lambda words: words.gold.frequencies[words.numbers],
             {1: "once", 2: "2–9 times", 10: "10–99 times", 100: "100+ times"},
         ),
     ),
     "speaker": Slicing("The speakers of two documents are different people, unless the files say otherwise.", _speaker),
     "document": Slicing("Each conversation or file.", _document),
 }
+
+
+def text_codes(system: System, slicing: str) -> Coded:
+    """The slice of each word behind the system's scores of text.
+
+    An edited word is sliced by its repair, and a fluent word by the repair that it is in. The rest are other words.
+    """
+    gold, words = system.gold, system.text_events.words
+    numbers = gold.reference.near[words]
+    rows = np.where(np.isin(gold.reference.kind[words], [FLUENT, EDITED]), gold.repair_of[numbers], labels.NONE)
+    chosen = SLICINGS[slicing]
+    codes, names = chosen.code_words(
+        _Words(system, numbers, lambda column: np.append(gold.labels.repairs[:, column], 0)[rows])
+    )
+    if chosen.is_of_repairs:
+        return np.where(rows == labels.NONE, len(names), codes), [*names, OTHER_WORDS]
+    return codes, names
 
 
 def slice_events(system: System, slicing: str, name: str) -> Events:
@@ -167,6 +209,7 @@ def slice_scores(systems: Sequence[System], slicing: str, most: int | None = Non
         for system, (codes, names) in zip(systems, coded, strict=True):
             events = system.events.where(codes == (names.index(name) if name in names else -1))
             if len(events.words):
-                groups = bootstrap.grouped(system.by_unit(events), system.gold.document_starts, only_occupied=True)
+                counts = system.by_unit(events)
+                groups = bootstrap.grouped(counts, system.gold.document_starts, occupied=counts.sum(axis=1))
                 rows.append({"by": slicing, "slice": name, "system": system.name, **score_row(*groups, _SAMPLES)})
     return pd.DataFrame(rows, columns=["by", "slice", "system", *score_row(np.zeros((1, 3), dtype=int), "", 1)])

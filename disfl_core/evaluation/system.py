@@ -1,6 +1,5 @@
 """One system's annotations, lined up with the gold. A model, a file and a second annotator all become this."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,16 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.alignment.match import Alignment
 from disfl_core.evaluation.counts import FALSE_ALARMS, HITS, MISSES, Counts, Score
 from disfl_core.evaluation.gold import Document, Gold
 from disfl_core.evaluation.labels import FIRST, LAST, NONE, TYPE, Labels
 from disfl_core.evaluation.signature import Signature
+from disfl_core.evaluation.text.fates import Fates, TextEvents
 from disfl_core.transcript import REPAIR_TYPES, Transcript, Unit
+from disfl_core.transcript.brackets import inferred
 
 KEPT = 3
 """The fourth outcome, beside the three that are counted: a fluent word that the system left alone."""
 
-DIFFERENCE_KINDS = ("changed", "invented", "missing")
+INFERRED = "It gives no brackets, so disfl inferred its repairs' ends, types and interregna."
 
 Arrays = dict[str, np.ndarray]
 
@@ -27,13 +29,37 @@ def judge(document: Document, predicted: Sequence[Unit]) -> Arrays:
     """All that is kept of a prediction for one document. Its units' places are the document's word numbers."""
     labels = Labels.of(((unit, unit.places) for unit in predicted), document.before_partial)
     arrays = dict(vars(labels))
-    if all(unit.probability is not None for unit in predicted):
+    if all(unit.probability is not None for unit in predicted) and (predicted or not document.size):
         probability = np.zeros(document.size, dtype=np.float32)
         probability[[place for unit in predicted for place in unit.places]] = [
             value for unit in predicted for value in unit.probability or ()
         ]
         arrays["probability"] = probability
     return arrays
+
+
+def judge_units(gold: Gold, predicted: Iterable[Unit]) -> list[Arrays]:
+    """`predicted` are placed by the gold's word numbers, and are shared out among its documents here."""
+    first_words = gold.unit_starts[gold.document_starts].tolist()
+    document_of = gold.document_of[gold.unit_of]
+    by_document: list[list[Unit]] = [[] for _ in gold.documents]
+    for unit in predicted:
+        owners = document_of[list(unit.places)]
+        for at in set(owners.tolist()):
+            part = unit.keeping(np.flatnonzero(owners == at).tolist())
+            by_document[at].append(replace(part, places=tuple(place - first_words[at] for place in part.places)))
+    return list(map(judge, gold.documents, by_document))
+
+
+def judge_flags(gold: Gold, edited: np.ndarray, *, deleted_fillers: np.ndarray | None = None) -> list[Arrays]:
+    """From a flag for each scored word, with brackets inferred within the gold's units."""
+    fillers = np.zeros_like(edited) if deleted_fillers is None else deleted_fillers
+    units = []
+    for row in np.unique(gold.unit_of[edited]).tolist():
+        start, stop = gold.unit_starts[row : row + 2].tolist()
+        bare = Unit.of(gold.units[row].words, start)
+        units.append(inferred(bare, edited[start:stop].tolist(), fillers[start:stop].tolist()))
+    return judge_units(gold, units)
 
 
 def on_scored_words(document: Document, units: Sequence[Unit]) -> list[Unit]:
@@ -69,43 +95,9 @@ class Events(NamedTuple):
 
 def word_events(gold: Gold, wanted: np.ndarray, found: np.ndarray, among: np.ndarray | None = None) -> Events:
     """From a flag for each word in the gold and in the system. By default, words flagged by neither are left out."""
-    words = np.flatnonzero(wanted | found if among is None else among)
+    words = np.flatnonzero((wanted | found if among is None else among) & (gold.weights > 0))
     outcomes = np.array([[KEPT, FALSE_ALARMS], [MISSES, HITS]])[wanted[words].astype(int), found[words].astype(int)]
     return Events(words, outcomes, gold.weights[words])
-
-
-class Difference(NamedTuple):
-    """A word that a system changed, invented or left without a label, at or beside this scored word."""
-
-    kind: str
-    word: int
-    gold: str
-    system: str
-
-
-@dataclass(frozen=True)
-class Alignment:
-    """How a file's words were matched with the scored words."""
-
-    method: str
-    same: int
-    retokenised: int
-    deleted: int
-    """By cleaned text, for which that is the answer."""
-    differences: list[Difference]
-    """In the order of the words."""
-
-    def between(self, first: int, stop: int) -> list[Difference]:
-        low, high = (bisect_left(self.differences, edge, key=lambda one: one.word) for edge in (first, stop))
-        return self.differences[low:high]
-
-    def count(self, kind: str) -> int:
-        return sum(difference.kind == kind for difference in self.differences)
-
-    @property
-    def counts(self) -> dict[str, int]:
-        own = {"same": self.same, "retokenised": self.retokenised, "deleted": self.deleted}
-        return {**own, **{kind: self.count(kind) for kind in DIFFERENCE_KINDS}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +110,10 @@ class System:
     labels: Labels
     probability: np.ndarray | None
     unknown: np.ndarray | None
+    fates: Fates | None = None
+    """What its text did with each word. For a system that gives labels, that is the clean text of those labels."""
+    gives_text: bool = False
+    """If so, its labels are only the words that it deleted, and say nothing of those it changed or invented."""
     alignment: Alignment | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -131,12 +127,15 @@ class System:
             return np.concatenate([part[key] for part in parts]) if all(key in part for part in parts) else None
 
         labels = Labels.joined([Labels(part["owner"], part["interregnum"], part["repairs"]) for part in parts])
-        return cls(name, checkpoint, gold, labels, joined("probability"), joined("unknown"))
+        fates = Fates.joined(parts) if all("fate" in part for part in parts) else None
+        return cls(name, checkpoint, gold, labels, joined("probability"), joined("unknown"), fates)
 
     @property
     def signature(self) -> Signature:
         """What its scores were measured on."""
-        return Signature(self.gold.protocol.name, self.gold.split, self.gold.hash, self.checkpoint)
+        return Signature(
+            self.gold.protocol.name, self.gold.split, self.gold.hash, self.checkpoint, self.gold.corrected_units
+        )
 
     @cached_property
     def events(self) -> Events:
@@ -165,12 +164,29 @@ class System:
         outcomes = {HITS: wanted & found, FALSE_ALARMS: found - wanted, MISSES: wanted - found}
         pairs = sorted((repair[LAST - edges.start], outcome) for outcome, some in outcomes.items() for repair in some)
         words, codes = np.array(pairs, dtype=int).reshape(-1, 2).T
-        return Events(words, codes, np.ones(len(words), dtype=np.int8))
+        return Events(words, codes, np.ones(len(words), dtype=np.int8)).where(self.gold.weights[words] > 0)
 
     @cached_property
     def wrong_units(self) -> np.ndarray:
         """For each unit, whether it holds a miss or a false alarm."""
-        return self.by_unit(self.events)[:, [FALSE_ALARMS, MISSES]].any(axis=1)
+        return self.by_unit(self.events)[:, [FALSE_ALARMS, MISSES]].sum(axis=1) > 0
+
+    @property
+    def text(self) -> Fates:
+        """Its `fates`, which only the labels that training scores lack."""
+        assert self.fates, "this system was scored without its text"
+        return self.fates
+
+    @cached_property
+    def text_events(self) -> TextEvents:
+        """Every word behind its scores of text."""
+        return self.text.events(self.gold)
+
+    @cached_property
+    def inexact_units(self) -> np.ndarray:
+        """For each unit, whether its text is other than the fluent words."""
+        events = self.text_events
+        return np.bincount(events.units[events.is_error], minlength=len(self.gold.units)) > 0
 
     def by_unit(self, events: Events) -> np.ndarray:
         """Hits, false alarms and misses in each unit."""

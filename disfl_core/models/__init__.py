@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disfl_core.errors import DisflError
+from disfl_core.models import foreign
 from disfl_core.models.architectures import ARCHITECTURES
 from disfl_core.models.card import CARD_FILE, Card
 from disfl_core.paths import CHECKPOINTS
@@ -43,20 +44,25 @@ def checkpoint_folder(model: str | Path | None = None) -> Path:
     folder = CHECKPOINTS / model if model in bundled_models() else Path(model).expanduser()
     if Path(model).name == model and not (folder / CARD_FILE).is_file():
         folder = current_workspace().models / model
+    if not (folder / CARD_FILE).is_file() and foreign.is_hugging_face(model):
+        return import_module(f"{foreign.__name__}.sources").card_folder(model)
     if not (folder / CARD_FILE).is_file():
         raise DisflError(f"{model}: not a bundled model ({', '.join(bundled_models())}) or a folder with a {CARD_FILE}")
     return folder
 
 
-def load(model: str | Path | None = None, beam: int = 1) -> Model:
+def load(model: str | Path | foreign.TextFunction | None = None, beam: int = 1) -> Model:
     from disfl_core.models.capabilities import Searches
 
+    if callable(model):
+        return import_module(f"{foreign.__name__}.functions").FunctionModel(model)
     folder = checkpoint_folder(model)
     card = Card.read(folder)
-    if card.architecture not in ARCHITECTURES:
+    modules = {name: one.module for name, one in ARCHITECTURES.items()} | {foreign.ARCHITECTURE: foreign.MODULE}
+    if card.architecture not in modules:
         raise DisflError(f"{folder / CARD_FILE}: unknown architecture {card.architecture!r}")
     card.verify(folder)
-    loaded = import_module(f"{__name__}.{ARCHITECTURES[card.architecture].module}").load(folder, card)
+    loaded = import_module(f"{__name__}.{modules[card.architecture]}").load(folder, card)
     if not 1 <= beam <= WIDEST_BEAM:
         raise DisflError(f"a beam holds from 1 to {WIDEST_BEAM} readings, not {beam}")
     if isinstance(loaded, Searches):

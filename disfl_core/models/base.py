@@ -110,7 +110,7 @@ class Model(ABC):
         known = self.card.data.script
         script = main_script(word for unit in transcript.units for word in unit.words)
         advice = "Train a model on this language with disfl train."
-        if script not in (known, None):
+        if known and script not in (known, None):
             return (
                 f"{self.name} was trained on {known} script and this text is in {script}. It cannot judge this text, "
                 f"so finding no repairs does not mean that there are none. {advice}"

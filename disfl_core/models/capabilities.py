@@ -1,10 +1,12 @@
 """What a model may offer besides labels. Pages ask for one of these, never for a model's name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Unit
 
 
@@ -69,3 +71,9 @@ class Searches(Protocol):
 
     def alternatives(self, unit: Unit, count: int) -> list[tuple[float, Unit]]:
         """The likeliest readings of a unit with their probabilities, the best first."""
+
+
+@runtime_checkable
+class Rewrites(Protocol):
+    def rewrite(self, texts: Sequence[str], *, progress: Progress = no_progress) -> list[str] | None:
+        """Its own clean version of each text, in which words may be changed. None if it turns out to give labels."""

@@ -14,7 +14,8 @@ from disfl_core.transcript import Unit
 def _divider() -> Model:
     """Where the default model cannot find units, `open` does, since its terms allow any use."""
     default = models.load()
-    return default if ARCHITECTURES[default.card.architecture].finds_units else models.load(CHECKPOINTS / "open")
+    architecture = ARCHITECTURES.get(default.card.architecture)
+    return default if architecture and architecture.finds_units else models.load(CHECKPOINTS / "open")
 
 
 def find_units(passages: Sequence[Unit]) -> list[Unit]:

@@ -49,6 +49,8 @@ def train(
     start = checkpoint_folder(request.start) if request.start else None
     parent = Card.read(start) if start else None
     architecture = parent.architecture if parent else str(request.architecture)
+    if architecture not in ARCHITECTURES:
+        raise DisflError(f"disfl can run a {architecture} model, but not train one")
     if architecture == "transformer":
         require("onnxscript")  # torch would miss it only when the first epoch is saved
     recipe_class = import_module(f"disfl_core.training.recipes.{architecture}").RECIPE

@@ -6,7 +6,7 @@ the rest 1e-7 dearer, so of two copies of a word, the disfluent one is taken to 
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import compress, pairwise
 from typing import NamedTuple
@@ -15,12 +15,14 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from disfl_core.progress import Progress, no_progress, tracked
-from disfl_core.transcript.words import plain_form
+from disfl_core.transcript.words import CHINESE_PUNCTUATION, HAN, divided, plain_form
 
 NONE = -1
 _INNER_PUNCTUATION = re.compile(r"[',]|(?<!\d)[-–—./:]|[-–—./:](?!\d)")
 _ONE, _LEAN, _SAME_INITIAL = 10**11, 10**4, 1
 _MOST_PARTS = 4
+_CHARACTER = re.compile(f"[{HAN}][{CHINESE_PUNCTUATION}]*")
+_WORDS_COMPARED = 20_000
 _ANCHOR_WORDS = 4
 _PIECE_WORDS = 60
 _EXACT_CELLS, _MOST_CELLS = 100_000, 1_000_000
@@ -36,6 +38,11 @@ def spelling(word: str) -> str:
     return _INNER_PUNCTUATION.sub("", plain_form(word))
 
 
+def words_of(text: str) -> list[str]:
+    """The words of a text that is to be aligned. Chinese comes as characters, which `align` joins into our words."""
+    return [word for token in _CHARACTER.sub(r" \g<0> ", text).split() for word in divided(token)]
+
+
 class Pairing(NamedTuple):
     """The first three have an entry for each of our words."""
 
@@ -45,7 +52,7 @@ class Pairing(NamedTuple):
     """The same, unless they split it: ``do n't``."""
     changed: np.ndarray
     inserted: np.ndarray
-    """Rows of the index of a word that only they have, and of our word before it, or NONE at the start of a piece."""
+    """Rows of the index of a word that only they have, how many of ours precede it, and whether it opens a piece."""
 
 
 def align(
@@ -65,7 +72,7 @@ def align(
     for most_cells, find_cuts in _WAYS_TO_CUT:
         pieces = [part for one in pieces for part in _cut(ours, theirs, disfluent, one, most_cells, find_cuts)]
     first, last, changed = [NONE] * len(ours), [NONE] * len(ours), [False] * len(ours)
-    inserted: list[tuple[int, int]] = []
+    inserted: dict[int, tuple[int, bool]] = {}
     for start, stop, their_start, their_stop in tracked(pieces, "Aligning", progress):
         tokens = list(_retokenised(ours[start:stop], theirs[their_start:their_stop]))
         for at, column, is_pair in _steps(ours[start:stop], [token for token, _, _ in tokens], disfluent[start:stop]):
@@ -74,9 +81,19 @@ def align(
                 first[start + at], last[start + at] = their_start + low, their_start + high
                 changed[start + at] = token != ours[start + at]
             else:
-                inserted.append((their_start + low, NONE if at == NONE else start + at))
-    rows = np.array(sorted(dict(inserted).items()), dtype=int).reshape(-1, 2)
+                inserted[their_start + low] = start + at + 1, at == NONE
+    rows = np.array(sorted((word, *place) for word, place in inserted.items()), dtype=int).reshape(-1, 3)
     return Pairing(np.array(first, dtype=int), np.array(last, dtype=int), np.array(changed, dtype=bool), rows)
+
+
+def closest(candidates: Iterable[tuple[list[str], list[str]]]) -> int:
+    """The index of the first pair of word lists whose beginnings differ least."""
+    best, least = 0, _WORDS_COMPARED
+    for index, (ours, theirs) in enumerate(candidates):
+        heads = ours[:_WORDS_COMPARED], theirs[:_WORDS_COMPARED]
+        if (distance := Levenshtein.distance(*heads, score_cutoff=least, score_hint=256)) < least:
+            best, least = index, distance
+    return best
 
 
 def _retokenised(ours: list[str], theirs: list[str]) -> Iterator[tuple[str, int, int]]:

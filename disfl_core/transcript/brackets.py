@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from disfl_core.transcript import MAX_DEPTH, Repair, Unit
-from disfl_core.transcript.words import plain_form
+from disfl_core.transcript import MAX_DEPTH, Filler, FillerKind, Repair, Unit
+from disfl_core.transcript.words import UH_AND_UM, plain_form
 
+_EDITING_PHRASES: dict[tuple[str, ...], FillerKind] = {("i", "mean"): "E", ("you", "know"): "D"}
 _LONGEST_ALIGNED = 30
 _EXTRA_REPAIR_WORDS = 4
 _SKIP_COST, _SUBSTITUTION_COST, _COPY_GAIN = 0.6, 0.7, 1.5
@@ -35,6 +36,22 @@ def bracketed(unit: Unit, edited: Sequence[bool]) -> Unit:
         points = [*attempt_starts[1:], stop]
         repairs += [Repair(start, point, until) for point, until in zip(points, [*points[1:], end], strict=True)]
     return unit.annotated(repairs, unit.fillers)
+
+
+def inferred(unit: Unit, edited: Sequence[bool], is_filler: Sequence[bool]) -> Unit:
+    """For labels that name no fillers. Without guessing those, "the uh the" would look like a correction."""
+    forms = tuple(map(plain_form, unit.words))
+    fillers: list[Filler] = []
+    at, after_reparandum = 0, False
+    while at < len(forms):
+        phrase = _EDITING_PHRASES.get(forms[at : at + 2]) if after_reparandum and not edited[at] else None
+        length = 2 if phrase else 1
+        kind = phrase or ("F" if forms[at] in UH_AND_UM else "D" if is_filler[at] else None)
+        if kind:
+            fillers.append(Filler(at, at + length, kind))
+        after_reparandum = edited[at] or (after_reparandum and kind is not None)
+        at += length
+    return bracketed(unit.annotated((), fillers), edited)
 
 
 def _attempt_starts(forms: list[str], is_filler: list[bool], start: int, stop: int) -> list[int]:

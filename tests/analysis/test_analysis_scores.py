@@ -69,6 +69,10 @@ def test_every_protocol_gives_the_same_counts_by_words_as_by_places(protocol):
     assert found["exact_repair"]["f1"] == round(by_place.exact_repairs.f1, 2)
 
 
+def fractions(rows):
+    return np.hstack([bootstrap.f1_fraction(half) for half in np.hsplit(rows, 2)])
+
+
 def f1(hits, false_alarms, misses, axis=-1):
     return 200 * hits.sum(axis) / (2 * hits + false_alarms + misses).sum(axis)
 
@@ -91,7 +95,7 @@ def test_the_paired_test_agrees_with_scipy(groups):
 
     sides = np.arange(groups), groups + np.arange(groups)
     expected = stats.permutation_test(sides, gap, permutation_type="samples", n_resamples=3000, random_state=1)
-    found = bootstrap.paired_test(rows)
+    found = bootstrap.paired_test(fractions(rows))
     assert found.difference == pytest.approx(expected.statistic)
     assert found.p == pytest.approx(expected.pvalue, abs=0.04)
     assert found.low < found.difference < found.high
@@ -99,7 +103,7 @@ def test_the_paired_test_agrees_with_scipy(groups):
 
 def test_three_sentences_that_favour_one_system_are_not_significant():
     rows = np.array([[2, 0, 0, 0, 0, 2]] * 3 + [[1, 0, 1, 1, 0, 1]] * 20)
-    assert bootstrap.paired_test(rows).p == pytest.approx(0.25, abs=0.02)
+    assert bootstrap.paired_test(fractions(rows)).p == pytest.approx(0.25, abs=0.02)
 
 
 def test_a_few_words_that_are_all_right_still_look_uncertain():

@@ -7,11 +7,12 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from analysis_inputs import analysis_of, noisy_jsonl
+from analysis_inputs import analysis_of, noisy_jsonl, system_of
 from bs4 import BeautifulSoup
+from openpyxl import load_workbook
 
 from disfl_core import models, sample
-from disfl_core.analysis import evaluate
+from disfl_core.analysis import Analysis, evaluate
 from disfl_core.analysis.export.files import export_chart, export_table
 from disfl_core.analysis.export.report import report
 from disfl_core.analysis.export.tables import CHARTS, TABLES, Choices
@@ -126,6 +127,7 @@ def test_files_with_one_name_stay_apart(run, gold, tmp_path):
         (["--predictions", "{gold}", "--threshold", "50"], "from 0 to 1"),
         (["--predictions", "{gold}", "--table", "curve", "--to", "svg"], "no system gives probabilities"),
         (["--predictions", "{gold}", "--table", "paper", "--table", "scores", "--to", "csv"], "holds one table"),
+        (["--predictions", "{gold}", "-o", "scores.docx"], "scores cannot be written as .docx"),
         (["--predictions", "{gold}", "-o", "{gold}"], "this is an input file"),
     ],
 )
@@ -157,10 +159,36 @@ def test_charts_and_the_report_are_written_by_suffix(run, two_systems, tmp_path)
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
     run(*two_systems, "-o", tmp_path / "report.html")
     page = BeautifulSoup((tmp_path / "report.html").read_text(), "html.parser")
-    headings = ["Scores", "Comparison", "Errors", "Slices", "Probabilities", "Alignment", "Examples"]
+    headings = ["Scores", "Comparison", "Errors", "Slices", "Probabilities", "Alignment", "Text", "Examples"]
     assert [heading.text for heading in page("h2")] == headings
     assert len(page("svg")) > 15
     assert not page.select("script, link, img, [src], [href]:not([href^='#'])")
+
+
+def test_a_workbook_has_numbers_as_numbers_and_names_as_text(run, gold, tmp_path):
+    (tmp_path / "=1+1.dff").write_text(MARKUP.replace("[ It was, + ]", "It was,"))
+    assert run(gold, "--predictions", tmp_path / "=1+1.dff", "-o", tmp_path / "scores.xlsx")[0] == 0
+    book = load_workbook(tmp_path / "scores.xlsx")
+    row = {head.value: cell for head, cell in zip(book["scores"][1], book["scores"][2], strict=True)}
+    assert (row["f1"].value, row["system"].value, row["system"].data_type) == (50, "=1+1", "s")
+    assert book.sheetnames == ["scores", "text", "notes"]
+    assert any("checkpoint:file-" in note for (note,) in book["notes"].values)
+
+
+@pytest.mark.parametrize("to", ["text", "csv", "markdown", "latex"])
+def test_an_export_on_corrected_gold_says_so(to):
+    gold = Gold(read_bytes(MARKUP.encode(), "talk.dff"), PROTOCOLS["words"], corrected_units=2)
+    exported = export_table("scores", Analysis(gold, [system_of(gold, "a.dff", MARKUP)]), Choices(), to).decode()
+    assert "corrections in 2 units" in exported and re.search(r"corrected\\?:2", exported)
+
+
+def test_our_models_text_is_what_detect_gives(run, tmp_path):
+    (tmp_path / "gold.dff").write_text("A.1: {F Um, } we were -/ How old is [ the, + the ] goat? / {D Well, } ten. /")
+    (tmp_path / "said.txt").write_text("Um, we were How old is the, the goat? Well, ten.")
+    assert main(["detect", str(tmp_path / "said.txt"), "--to", "clean", "-o", str(tmp_path / "clean.txt")]) == 0
+    found = evaluate(tmp_path / "gold.dff", ["transformer"], [tmp_path / "clean.txt"], protocol="raw").as_json()
+    assert found["systems"]["transformer"]["text"] == found["systems"]["clean"]["text"]
+    assert found["systems"]["clean"]["text"]["words"]["rightly_cut"] >= 2
 
 
 def test_users_words_stay_text():

@@ -100,15 +100,40 @@ OTHER_TEXT = ["quarterly revenue rose sharply across northern regions despite we
         (SAMPLE_LABELS[:200], r"truncated: it ends after unit 200, where the gold has .*\(flight-booking, unit"),
         (SAMPLE_LABELS[:-1], r"truncated: it ends after unit 324, where the gold has \"no that's it\""),
         ([*SAMPLE_LABELS[:-1], "no"], r"truncated: it ends after unit 325, where the gold has \"that's it\""),
-        (SAMPLE_LABELS[:2] + SAMPLE_LABELS[3:], r"no labels for part .* at unit 3, .*\(allotment, unit 3\)"),
         (OTHER_TEXT, r"another corpus.* at unit 1, \"quarterly revenue.*\"so did you get"),
-        (SAMPLE_LABELS + OTHER_TEXT, r"text that the gold lacks.* at unit 326, \"quarterly"),
-        (SAMPLE_LABELS[:2] + OTHER_TEXT[:3] + SAMPLE_LABELS[5:], r"at unit 3, \"quarterly"),
     ],
 )
-def test_a_file_that_cannot_be_aligned_is_refused_where_it_diverges(units, message):
+def test_labels_that_stop_early_or_are_of_other_data_are_refused(units, message):
     with pytest.raises(DisflError, match=f"^mine.conll: .*{message}"):
         system_of(SAMPLE_GOLD, "mine.conll", conll(*units))
+
+
+def test_labels_that_skip_a_unit_are_scored_with_a_warning():
+    system = system_of(SAMPLE_GOLD, "mine.conll", conll(*SAMPLE_LABELS[:2], *SAMPLE_LABELS[3:]))
+    assert counts(system).misses == SAMPLE_LABELS[2].count("*")
+    assert re.search(r"no label for .*\(allotment, unit 3\)", system.warnings[0])
+
+
+def test_labels_on_a_recognisers_words_are_scored():
+    words = " ".join(SAMPLE_LABELS).split()
+    heard = [word + "zz" if at % 4 == 0 else word for at, word in enumerate(words)]
+    system = system_of(SAMPLE_GOLD, "asr.conll", conll(" ".join(heard)))
+    assert (counts(system), system.alignment.count("changed")) == (ALL_RIGHT, len(words[::4]))
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("mine.txt", conll(*LABELS)),
+        ("mine.tsv", "word\tlabel\n" + conll(*LABELS)),
+        ("mine.txt", GOLD),
+        ("mine.txt", "[ i don't + i don't ] want [ the + {F uh } the ] t-shirt\nwe're gonna go\n"
+         "um [ on monday + i mean on tuesday ]\nfine\n"),
+    ],
+)  # fmt: skip
+def test_labels_are_recognised_under_any_file_name(file, text):
+    system = system_of(gold_of(GOLD), file, text)
+    assert (counts(system), system.gives_text) == (Counts(5, 0, 0), False)
 
 
 def test_a_probability_out_of_range_is_refused():
@@ -173,17 +198,31 @@ def test_a_perfect_cleaning_of_the_sample_scores_100(separator):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda lines: lines[:200], "truncated: it ends after line 200"),
-        (lambda lines: lines[:-1], "truncated: it ends after line 324"),
-        (lambda lines: lines[:2] + lines[3:], r"lacks part of the gold.* at line 3, .*\(allotment, unit 3\)"),
-        (lambda lines: [*lines[:2], *lines[3:], "thanks"], r"at line 3, .*\(allotment, unit 3\)"),
         (lambda lines: (OTHER_TEXT * 2)[: len(lines)], "another corpus.* at line 1"),
+        (lambda lines: OTHER_TEXT[:1], "another corpus.* at line 1"),
+        (lambda lines: [" ".join(reversed(" ".join(lines).split()))], "another corpus.* at line 1"),
         (lambda lines: ["...", "?"], "no words"),
     ],
 )
-def test_damaged_cleaned_text_is_refused(damage, message):
+def test_text_that_is_plainly_other_data_is_refused(damage, message):
     with pytest.raises(DisflError, match=f"^llm.txt: .*{message}"):
         system_of(SAMPLE_GOLD, "llm.txt", "\n".join(damage(cleaned_lines())))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda lines: lines[:30], r"looks truncated: it stops where .*\(bicycle-repair, unit"),
+        (lambda lines: lines[:20] + lines[30:], r"skips 30 or more meant words .*\(allotment, unit 21\)"),
+        (
+            lambda lines: lines[:20] + OTHER_TEXT[:5] + lines[20:],
+            'invents 20 or more words in a row at line 21: "quart',
+        ),
+    ],
+)
+def test_damaged_text_is_scored_and_the_damage_is_pointed_out(damage, message):
+    (warning,) = system_of(SAMPLE_GOLD, "llm.txt", "\n".join(damage(cleaned_lines()))).warnings
+    assert re.search(message, warning)
 
 
 @pytest.mark.parametrize("exported_under", ["words", "wang-2016", "raw"])

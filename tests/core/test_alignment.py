@@ -29,7 +29,7 @@ def cheapest(ours, theirs, disfluent):
 def cost_of(pairing, disfluent):
     words = zip(pairing.first.tolist(), pairing.changed.tolist(), disfluent, strict=True)
     total = sum(3 - LEAN * flag if first == NONE else 4 * changed + LEAN * flag for first, changed, flag in words)
-    return total + sum(3 + LEAN * (at != NONE and disfluent[at]) for _, at in pairing.inserted.tolist())
+    return total + sum(3 + LEAN * (not opens and disfluent[gap - 1]) for _, gap, opens in pairing.inserted.tolist())
 
 
 @settings(max_examples=400)

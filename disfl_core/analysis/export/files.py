@@ -1,14 +1,17 @@
 """Tables as text, CSV, Markdown and LaTeX, and charts as SVG and PNG. Each carries its signature."""
 
+import io
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from disfl_core.analysis.export.tables import TABLES, Choices, cells, chart, notes_on, title_of
 from disfl_core.analysis.results import Analysis
+from disfl_core.formats.safe_xml import xml_text
 from disfl_core.formats.tables.delimited import guarded
 
 TABLE_FORMATS = {"text": ".txt", "csv": ".csv", "markdown": ".md", "latex": ".tex"}
@@ -48,9 +51,28 @@ def signature_lines(analysis: Analysis) -> list[str]:
 def export_table(name: str, analysis: Analysis, choices: Choices, to: str) -> bytes:
     frame = TABLES[name].frame(analysis, choices)
     if to == "csv":
-        return _csv(frame, analysis)
+        return _csv(name, frame, analysis)
     writer = {"markdown": _markdown, "latex": _latex, "text": plain_table}[to]
     return writer(title_of(name, choices), frame, footnotes(name, frame, analysis)).encode()
+
+
+def export_workbook(names: Sequence[str], analysis: Analysis, choices: Choices) -> bytes:
+    """A sheet for each table, with all its columns, and one more with the notes and signatures."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book, buffer = Workbook(write_only=True), io.BytesIO()
+    frames = {name: TABLES[name].frame(analysis, choices) for name in names}
+    notes = dict.fromkeys(note for name, frame in frames.items() for note in footnotes(name, frame, analysis))
+    for name, frame in {**frames, "notes": pd.DataFrame({"note": list(notes)})}.items():
+        sheet = book.create_sheet(name)
+        for values in [list(frame), *frame.round(4).astype(object).where(frame.notna(), None).to_numpy()]:
+            row = [WriteOnlyCell(sheet, xml_text(value) if isinstance(value, str) else value) for value in values]
+            for cell in (cell for cell in row if isinstance(cell.value, str)):
+                cell.data_type = "s"  # never a formula
+            sheet.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
 
 
 def plain_table(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
@@ -66,15 +88,16 @@ def plain_table(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
     return "\n".join([title, "", *lines, *([""] if notes else []), *notes, ""])
 
 
-def _csv(frame: pd.DataFrame, analysis: Analysis) -> bytes:
+def _csv(name: str, frame: pd.DataFrame, analysis: Analysis) -> bytes:
     """Each row names its own signature, so the file stays a plain table."""
     about = [column for column in ("system", "first", "second") if column in frame]
     named = frame[about].to_numpy().tolist() if about else [list(analysis.systems)] * len(frame)
     frame = frame.assign(signature=[" ".join(analysis.signatures[one] for one in names) for names in named])
-    if analysis.warnings:
-        frame["warning"] = [
-            " ".join(text for one in names for text in analysis.system(one).warnings) for names in named
-        ]
+    reminders = analysis.text_reminders if TABLES[name].is_of_edited_words else {}
+    if analysis.warnings or reminders:
+        said = {one: [*system.warnings, reminders.get(one, "")] for one, system in analysis.systems.items()}
+        texts = ([*analysis.gold.warnings, *(text for one in names for text in said[one])] for names in named)
+        frame["warning"] = [" ".join(filter(None, some)) for some in texts]
     frame = frame.round(4).map(lambda value: guarded(value) if isinstance(value, str) else value)
     # Without the byte-order mark, Excel reads UTF-8 as a legacy encoding.
     return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
@@ -146,12 +169,13 @@ def chart_svg(name: str, analysis: Analysis, choices: Choices, signed: bool = Tr
     import vl_convert
 
     spec: dict[str, Any] = chart(name, analysis, choices).to_dict()
-    spec.update(_CHART_SIZE, background="white", padding=12)
-    if name == "compare":
+    spec.update({} if "vconcat" in spec else _CHART_SIZE, background="white", padding=12)
+    if name in ("compare", "text-compare"):
         spec["height"] = {"step": 26}
     if signed:
         title = title_of(name, choices) + (f": {analysis.system(choices.system).name}" if name == "confusion" else "")
-        lines = [line for warning in analysis.warnings for line in textwrap.wrap(warning, 140)]
+        reminders = analysis.text_reminders.values() if TABLES[name].is_of_edited_words else ()
+        lines = [line for warning in [*analysis.warnings, *reminders] for line in textwrap.wrap(warning, 140)]
         spec["title"] = {
             "text": title,
             "subtitle": [*lines, *signature_lines(analysis)],

@@ -52,8 +52,7 @@ class SentenceGrids:
         self.flags = [flagged_at(system, listing.focus.threshold) for system in systems]
 
     def _place(self, row: int) -> str:
-        number = row - self.gold.document_starts[self.gold.document_of[row]] + 1
-        place = f"{self.gold.transcript_of(row).name} · {self.gold.units[row].speaker} · unit {number}"
+        place = f"{self.gold.place_of(row)} · {self.gold.units[row].speaker}"
         return f'<div class="place">{escape(place)}</div>'
 
     def html(self, row: int) -> str:
@@ -87,7 +86,7 @@ class SentenceGrids:
 
     def _names(self) -> str:
         names = "".join(
-            f'<i class="{"chosen" * (system is self.listing.system)}">{escape(system.name)}</i>'
+            f'<i class="{"chosen" if system is self.listing.system else ""}">{escape(system.name)}</i>'
             for system in self.systems
         )
         return f'<div class="col names"><b></b><i>gold</i>{names}</div>'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -13,11 +14,13 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.bootstrap import LITTLE_SUPPORT
 from disfl_core.evaluation.measures import TYPE_RULE
 from disfl_core.evaluation.sentences import ERRORS, Focus
+from disfl_core.evaluation.text.differences import TEXT_ERRORS
 
 if TYPE_CHECKING:
     from disfl_core.charts.scores import Figure
 
 MOST_SLICES_DRAWN = 12
+SLICE_TABLES = {"slices": Analysis.slices, "text-slices": Analysis.text_slices}
 FEW_MARK = "†"
 FEW_NOTE = f"{FEW_MARK} Fewer than {LITTLE_SUPPORT} gold words or repairs: too few to trust."
 
@@ -34,6 +37,10 @@ class Choices:
     show: tuple[str, ...] = ERRORS
     text: str = ""
     right: str | None = None
+    fates: tuple[str, ...] = TEXT_ERRORS
+    """As `show`, for the sentences behind a score of text."""
+    rate: str | None = None
+    """The one score of text that a chart is to draw, in place of both FER and DER."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,54 @@ class Table:
     note: str = ""
     needs: str = ""
     """Why it is empty, if it is."""
+    is_of_edited_words: bool = True
 
 
 _PROBABILITIES = "no system gives probabilities"
 
+_RATES_NOTE = (
+    "FER is the meant words lost, changed or invented, in percent of the meant words. DER is the disfluent words left "
+    "in or changed, in percent of the disfluent words. Lower is better for both. Exact is the percent of units with "
+    "just the meant words. Lost and left are per 1,000 words said."
+)
+_text_table = partial(Table, is_of_edited_words=False)
+
 TABLES = {
+    "text": _text_table(
+        "Scores of text",
+        lambda found, _: found.text_scores(),
+        f"{_RATES_NOTE} A type has the edited words and the repairs of that type.",
+    ),
+    "removal": _text_table(
+        "Removal of disfluent words",
+        lambda found, _: found.removal(),
+        "A word that is changed counts as removed. Support is the disfluent words.",
+    ),
+    "removed": _text_table(
+        "Percent removed of each class of disfluent word",
+        lambda found, _: found.removed(),
+        "The classes come from the gold's markup. They are only close to those of the Z-Scores (Teleki et al.), which "
+        "come from parse trees: EDITED, INTJ and PRN.",
+        "the gold has no disfluent word",
+    ),
+    "text-slices": _text_table(
+        "Scores of text by {by}", lambda found, chosen: found.text_slices(chosen.by), _RATES_NOTE
+    ),
+    "text-compare": _text_table(
+        "Paired differences in the scores of text",
+        lambda found, choices: found.text_compare(*choices.pair or ()),
+        "The first system's score less the second's: for FER and DER, below zero favours the first. p is from a "
+        "two-sided paired permutation test, and is not adjusted for the number of tests.",
+        "it needs two systems",
+    ),
+    "text-sentences": _text_table(
+        "Differences in the text behind {where}",
+        lambda found, chosen: found.text_sentences(
+            chosen.system, chosen.where, chosen.fates, chosen.text, chosen.right
+        ),
+        "The gold's disfluent words, and those that a system rightly cut, stand between double brackets.",
+        "no sentence matches",
+    ),
     "scores": Table("Edited words, by type of repair", lambda found, _: found.scores(), TYPE_RULE),
     "structure": Table(
         "Parts of whole repairs",
@@ -90,8 +140,10 @@ TABLES = {
         "The calibration error, in points, is over the words scored above 0.1.",
         _PROBABILITIES,
     ),
-    "alignment": Table("Alignment of prediction files", lambda found, _: found.alignment(), needs="no file was scored"),
-    "differences": Table(
+    "alignment": _text_table(
+        "Alignment of words", lambda found, _: found.alignment(), needs="no file or text was scored"
+    ),
+    "differences": _text_table(
         "Words changed, invented or missing", lambda found, _: found.differences(), needs="there are none"
     ),
     "sentences": Table(
@@ -101,7 +153,21 @@ TABLES = {
         "no sentence matches",
     ),
 }
-CHARTS = ("scores", "structure", "errors", "confusion", "slices", "compare", "curve", "calibration")
+CHARTS = (
+    "text",
+    "removal",
+    "removed",
+    "text-slices",
+    "text-compare",
+    "scores",
+    "structure",
+    "errors",
+    "confusion",
+    "slices",
+    "compare",
+    "curve",
+    "calibration",
+)
 
 
 def title_of(name: str, choices: Choices) -> str:
@@ -111,7 +177,9 @@ def title_of(name: str, choices: Choices) -> str:
 def notes_on(name: str, frame: pd.DataFrame, analysis: Analysis) -> list[str]:
     """What must be read with a table, wherever it goes."""
     notes = [TABLES[name].note]
-    if name == "slices":
+    if TABLES[name].is_of_edited_words:
+        notes = [*analysis.text_reminders.values(), *notes]
+    if name in SLICE_TABLES:
         notes.append("95% intervals by bootstrap over conversations, or over units for a slice in under 10 of them.")
     elif "resampled" in frame:
         notes.append(analysis.interval_note)
@@ -120,15 +188,20 @@ def notes_on(name: str, frame: pd.DataFrame, analysis: Analysis) -> list[str]:
     return [note for note in notes if note]
 
 
+def drawn_frame(name: str, analysis: Analysis, choices: Choices) -> pd.DataFrame:
+    """A table's rows, but no more slices than a chart can show."""
+    if name in SLICE_TABLES:
+        return SLICE_TABLES[name](analysis, choices.by, MOST_SLICES_DRAWN)
+    return TABLES[name].frame(analysis, choices)
+
+
 def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
     if name not in CHARTS:
         raise DisflError(f"the table {name!r} has no chart; these have: {', '.join(CHARTS)}")
     from disfl_core.charts import scores as draw
 
     systems = list(analysis.systems)
-    frame = (
-        analysis.slices(choices.by, MOST_SLICES_DRAWN) if name == "slices" else TABLES[name].frame(analysis, choices)
-    )
+    frame = drawn_frame(name, analysis, choices)
     if frame.empty:
         raise DisflError(f"there is no {name} chart: {TABLES[name].needs}")
     match name:
@@ -137,15 +210,37 @@ def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
         case "confusion":
             return draw.confusion_grid(frame[frame["system"] == analysis.system(choices.system).name])
         case "compare":
-            return draw.difference_intervals(frame)
+            return draw.difference_intervals(frame.assign(row=frame["measure"]), "F1")
+        case "text-compare":
+            return draw.difference_intervals(
+                frame.assign(row=frame["score"].map(heading) + ", " + frame["measure"]), "Points"
+            )
+        case "removed":
+            return draw.score_bars(frame, "class", systems, score="removed", title="Removed, %")
+        case "text" | "text-slices":
+            group = "slice" if name in SLICE_TABLES else "measure"
+            bars = partial(draw.score_bars, frame, group, systems)
+            if choices.rate:
+                return bars(score=choices.rate, title=heading(choices.rate))
+            return draw.stacked([bars(score=rate, title=heading(rate), is_alone=False) for rate in ("fer", "der")])
         case "curve":
             return draw.precision_recall_lines(frame, systems, choices.threshold)
         case "calibration":
             return draw.calibration_lines(frame, systems)
-    return draw.f1_bars(frame, "slice" if name == "slices" else "measure", systems)
+    return draw.score_bars(frame, "slice" if name in SLICE_TABLES else "measure", systems, score="f1", title="F1")
 
 
-_HEADINGS = {"p": "p", "share": "% of errors", "by": "Slicing", "interval": "95% interval"}
+_HEADINGS = {
+    "p": "p",
+    "share": "% of errors",
+    "by": "Slicing",
+    "fer": "FER",
+    "der": "DER",
+    "lost_per_1000": "Lost /1000",
+    "left_per_1000": "Left /1000",
+}
+_WITH_INTERVALS = {"f1": "f1_", "fer": "fer_", "der": "der_", "removed": "removed_", "difference": ""}
+"""The columns whose intervals a reader is shown, and the prefix of their `low` and `high`."""
 _DECIMALS = {
     "p": 4,
     "threshold": 2,
@@ -157,7 +252,15 @@ _DECIMALS = {
 }
 
 
+def is_interval(column: str) -> bool:
+    """Whether `for_reading` made this column from the two ends of an interval."""
+    return column.removesuffix("_interval") in _WITH_INTERVALS and column not in _WITH_INTERVALS
+
+
 def heading(column: str) -> str:
+    """A column's name for a reader."""
+    if is_interval(column):
+        return "95% interval"
     if " " in column:  # it holds a system's name
         return column[0].upper() + column[1:]
     return _HEADINGS.get(column) or column.capitalize().replace("_", " ").replace("f1", "F1")
@@ -170,33 +273,39 @@ def decimals(column: str) -> int:
 def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
     """Fewer columns, with the ends of the interval joined in one. Rows keep their order."""
     frame = frame.reset_index(drop=True)
-    ends = [column for column in ("f1_low", "f1_high", "low", "high") if column in frame]
-    if ends:
-        few = frame["little_support"] if "little_support" in frame else [False] * len(frame)
+    marks = [f" {FEW_MARK}" if few else "" for few in frame.get("little_support", [False] * len(frame))]
+    scores = [score for score, prefix in _WITH_INTERVALS.items() if f"{prefix}low" in frame]
+    for score in scores:
+        ends = frame[[f"{_WITH_INTERVALS[score]}low", f"{_WITH_INTERVALS[score]}high"]].to_numpy()
         spans = [
-            f"{low:.1f} to {high:.1f}{f' {FEW_MARK}' * rare}"
-            for low, high, rare in zip(frame[ends[0]], frame[ends[1]], few, strict=True)
+            "–" if pd.isna(low) else f"{low:.1f} to {high:.1f}{mark if score == scores[-1] else ''}"
+            for (low, high), mark in zip(ends, marks, strict=True)
         ]
-        frame.insert(list(frame).index("f1" if "f1" in frame else "difference") + 1, "interval", spans)
-    elif "little_support" in frame:
-        frame["slice"] = [
-            f"{name}{f' {FEW_MARK}' * few}" for name, few in frame[["slice", "little_support"]].to_numpy()
-        ]
-    hidden = {*ends, "little_support", "resampled", "precision_low", "precision_high", "recall_low", "recall_high"}
+        frame.insert(list(frame).index(score) + 1, f"{score}_interval", spans)
+    if not scores and "little_support" in frame:
+        frame["slice"] = [f"{name}{mark}" for name, mark in zip(frame["slice"], marks, strict=True)]
+    if "score" in frame:
+        frame["score"] = frame["score"].map(heading)
+    hidden = {"low", "high", "little_support", "resampled"}
+    hidden |= {column for column in frame if " " not in column and column.endswith(("_low", "_high"))}
     if "f1" in frame:
-        hidden |= {"hits", "false_alarms", "misses", *(["by"] if "interval" in frame else [])}
+        hidden |= {"hits", "false_alarms", "misses"}
+    if "fer" in frame:
+        hidden |= {"fluent", "disfluent", "removal_precision", "removal_recall", "removal_f1"}
+    if scores:
+        hidden.add("by")
     return frame[[column for column in frame if column not in hidden]]
 
 
 def cells(frame: pd.DataFrame) -> tuple[list[list[str]], list[bool]]:
     """The headings and rows of `for_reading` as text, and for each column whether it is set flush right."""
     frame = for_reading(frame)
-    numeric = [pd.api.types.is_numeric_dtype(frame[column]) or column == "interval" for column in frame]
+    numeric = [pd.api.types.is_numeric_dtype(frame[column]) or is_interval(column) for column in frame]
     columns = [[heading(column), *(_cell(value, column) for value in frame[column].tolist())] for column in frame]
     return [list(row) for row in zip(*columns, strict=True)], numeric
 
 
 def _cell(value: object, column: str) -> str:
     if isinstance(value, float):
-        return f"{value:.{decimals(column)}f}"
+        return "–" if pd.isna(value) else f"{value:.{decimals(column)}f}"
     return f"{value:,}" if isinstance(value, int) else " ".join(str(value).split())

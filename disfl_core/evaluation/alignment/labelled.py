@@ -3,82 +3,50 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
-from disfl_core.evaluation.alignment.reference import Match, Reference, Stream, first_run
-from disfl_core.transcript.alignment import NONE, align
+from disfl_core.errors import DisflError
+from disfl_core.evaluation.alignment.match import Match, Stream
+from disfl_core.evaluation.alignment.reference import Reference
+from disfl_core.evaluation.gold import Gold
+from disfl_core.progress import Progress
+from disfl_core.transcript.alignment import NONE, align, closest
 
-_COMPARED = 150_000
-"""Words that decide which order of the gold a file follows, if it follows none exactly."""
-_MOST_DIFFERENT = 0.15
-_LONGEST_DIFFERENCE = 10
+_MOST_DIFFERENT_IF_VERBATIM = 0.02
 
 
 def _orders(reference: Reference) -> Iterator[np.ndarray]:
     """A system may have kept the stems of partial words, and may have dropped uh and um."""
-    is_pause = np.append(reference.is_pause, False)[reference.number]
     for grouping in reference.groupings():
-        whole = grouping.order[~reference.partial[grouping.order]]
-        yield whole
-        for other in (grouping.order, whole[~is_pause[whole]]):
-            if len(other) != len(whole):
-                yield other
+        spoken = grouping.only(reference.spoken)
+        whole = spoken.only(~reference.partial).order
+        yield from (whole, spoken.order, whole[~reference.is_pause[whole]])
 
 
-def _closest(reference: Reference, streams: Sequence[Stream]) -> tuple[np.ndarray, int, bool]:
-    """The order of the gold and the stream that differ least, and whether they are close at all."""
+def _closest(reference: Reference, streams: Sequence[Stream]) -> tuple[np.ndarray, int]:
+    orders = {}
     for order in _orders(reference):
+        orders[hash(order.tobytes())] = order
         for index, stream in enumerate(streams):
             if len(order) == len(stream.keys) and reference.keys[order].tolist() == stream.keys:
-                return order, index, True
-    best = next(_orders(reference)), 0, False
-    length = min(len(streams[0].keys), _COMPARED)
-    least = length // 3
-    for order in _orders(reference):
-        for index, stream in enumerate(streams):
-            ours, theirs = reference.keys[order[:length]].tolist(), stream.keys[:length]
-            distance = Levenshtein.distance(ours, theirs, score_cutoff=least, score_hint=64)
-            if distance < least:
-                best, least = (order, index, True), distance
-    return best
+                return order, index
+    ways = [(order, index) for order in orders.values() for index in range(len(streams))]
+    return ways[closest((reference.keys[order].tolist(), streams[index].keys) for order, index in ways)]
 
 
-def match_labelled(reference: Reference, streams: Sequence[Stream], file: str) -> tuple[Match, int]:
+def match_labelled(gold: Gold, streams: Sequence[Stream], file: str, progress: Progress) -> tuple[Match, int]:
     """`streams` are the file's words in each order that they may be meant in. Also gives the index of the one used."""
-    order, index, close = _closest(reference, streams)
+    reference = gold.reference
+    order, index = _closest(reference, streams)
     stream = streams[index]
-    # What is not close will be refused, and its beginning is enough to say where.
-    order = order if close else order[: _COMPARED // 5]
-    keys = stream.keys if close else stream.keys[: _COMPARED // 5]
-    match = Match(reference, order, stream, align(reference.keys[order].tolist(), keys))
-    _refuse_if_astray(match, file)
+    if not stream.keys:
+        raise DisflError(f"{file}: there are no words in it")
+    match = Match(reference, order, stream, align(reference.keys[order].tolist(), stream.keys, progress=progress))
+    match.refuse_other_data(gold, file, "unit")
+    # A tagger's file that copies the gold's words and then stops is damaged. A recogniser may just miss the last words.
+    is_verbatim = match.changed.sum() + len(match.invented) <= _MOST_DIFFERENT_IF_VERBATIM * len(stream.keys)
+    end = match.unanswered_end((reference.number != NONE) & ~reference.is_pause)
+    if is_verbatim and len(end):
+        raise DisflError(
+            f"{file}: it is truncated: it ends after unit {stream.lines[-1]}, where {match.place(gold, end[0])}"
+        )
     return match, index
-
-
-def _refuse_if_astray(match: Match, file: str) -> None:
-    reference = match.reference
-    size = len(reference.words)
-    limit = max(_MOST_DIFFERENT * size, min(3, size // 3))
-    absent = match.missing & ~reference.is_pause
-    different = "it does not match the gold (is it from another corpus or split?)"
-    if match.changed.sum() > limit:
-        number, theirs = match.first_difference()
-        raise match.refusal(file, "unit", number, different, theirs)
-    places: list[tuple[int, str, int | None]] = []
-    no_labels = "it has no labels for part of the gold (was it made under another protocol?)"
-    places += [(int(number), no_labels, None) for number in match.lost_units(reference.is_pause)[:1]]
-    if (start := first_run(np.flatnonzero(match.missing | match.changed), _LONGEST_DIFFERENCE)) is not None:
-        places.append((start, no_labels if match.missing[start] else different, None))
-    tail = int(np.flatnonzero(~match.missing).max(initial=NONE)) + 1
-    if absent[tail:].any():
-        places.append((tail, no_labels, None))
-    spoken = np.unique(match.stream.word_of)
-    if (at := first_run(np.searchsorted(spoken, match.invented), _LONGEST_DIFFERENCE)) is not None:
-        extra = "it has text that the gold lacks (is it from another corpus or split?)"
-        places.append((match.after(int(spoken[at])), extra, int(spoken[at])))
-    if places:
-        number, cause, theirs = min(places, key=lambda place: place[0])
-        raise match.refusal(file, "unit", number, cause, theirs)
-    if match.changed.sum() + absent.sum() + len(match.invented) > limit:
-        number, theirs = match.first_difference()
-        raise match.refusal(file, "unit", number, different, theirs)

@@ -1,39 +1,45 @@
-"""The gold as a stream of words, in each order and grouping that a system may have been given."""
+"""Every word of the gold, scored or not, in each order and grouping that a system may have been given."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from disfl_core.errors import DisflError
-from disfl_core.evaluation.gold import Gold
-from disfl_core.evaluation.labels import NONE
 from disfl_core.evaluation.protocols import PROTOCOLS, Protocol
-from disfl_core.evaluation.system import Alignment, Difference
-from disfl_core.transcript.alignment import Pairing, spelling
-from disfl_core.transcript.words import UH_AND_UM, is_partial
+from disfl_core.transcript import Unit
+from disfl_core.transcript.alignment import NONE, align, spelling, words_of
+from disfl_core.transcript.words import SURE_PAUSES, UH_AND_UM, is_partial
 
-_QUOTED_WORDS = 8
+if TYPE_CHECKING:
+    from disfl_core.evaluation.gold import Document
+
+FLUENT, EDITED, PARTIAL, PAUSE, EDITING_TERM, MARKER, UNCLASSED, IGNORED, ABSENT = range(9)
+"""What a word is to the scores of text. A text may hold an IGNORED word or not, and is not meant to hold an ABSENT."""
+DISFLUENT_CLASSES = {
+    "edited word": EDITED,
+    "partial word": PARTIAL,
+    "filled pause": PAUSE,
+    "editing term": EDITING_TERM,
+    "discourse marker": MARKER,
+    "unclassed": UNCLASSED,
+}
+_OF_FILLER: dict[str | None, int] = {"F": PAUSE, "E": EDITING_TERM, "D": MARKER}
 
 
-class Stream(NamedTuple):
-    """A system's words, and the spellings of those that are neither partial nor bare punctuation."""
-
-    words: list[str]
-    lines: np.ndarray
-    """For each word, the number of its unit or line, from 1."""
-    keys: list[str]
-    word_of: np.ndarray
-
-    @classmethod
-    def of(cls, lines: Iterable[tuple[int, Iterable[str]]]) -> "Stream":
-        numbered = [(number, word) for number, words in lines for word in words]
-        compared = [at for at, (_, word) in enumerate(numbered) if spelling(word) and not is_partial(word)]
-        keys, word_of = [spelling(numbered[at][1]) for at in compared], np.array(compared, dtype=int)
-        return cls([word for _, word in numbered], np.array([number for number, _ in numbered], int), keys, word_of)
+class _Word(NamedTuple):
+    text: str
+    place: int
+    kind: int
+    number: int
+    is_spoken: bool = True
 
 
 class Grouping(NamedTuple):
+    """One way to put the gold on lines."""
+
     name: str
     order: np.ndarray
     """Indexes of the reference's words."""
@@ -41,65 +47,78 @@ class Grouping(NamedTuple):
     """For each of those, the line that it would stand on."""
     size: int
 
+    def only(self, wanted: np.ndarray) -> Grouping:
+        """With the words that this flag for each word of the reference keeps."""
+        return self._replace(order=self.order[wanted[self.order]], group=self.group[wanted[self.order]])
+
 
 class Reference:
-    def __init__(self, gold: Gold) -> None:
-        self.gold = gold
-        keys: list[str] = []
-        tables = []
-        first_word = first_place = first_unit = 0
+    """The documents' words, unit after unit. Each array has an entry for each word.
+
+    `number` is that of the scored word, or NONE. `near` is the number of the closest scored word of the same unit.
+    A word that only a pair's fluent version has is not `spoken`.
+    """
+
+    def __init__(self, documents: Sequence[Document], protocol: Protocol) -> None:
+        self.documents, self.protocol = documents, protocol
+        self.words: list[str] = []
         self._first_places = []
-        for document in gold.documents:
-            units = document.transcript.units
+        tables = []
+        first_word = self._places = self._units = 0
+        for document in documents:
             rows = []
-            for serial, (unit, numbers) in enumerate(zip(units, document.numbers_of(units), strict=True), first_unit):
-                for word, place, number in zip(unit.words, unit.places, numbers, strict=True):
-                    if spelling(word):
-                        keys.append(spelling(word))
-                        number = NONE if number is None else first_word + number
-                        rows.append((number, first_place + place, serial, is_partial(word)))
-            tables.append(np.array(rows, dtype=np.int32).reshape(-1, 4))
-            self._first_places.append(first_place)
+            for words in _units(document, protocol):
+                near = next((word.number for word in words if word.number != NONE), NONE)
+                for text, place, kind, number, is_spoken in words:
+                    near = max(near, number)
+                    self.words.append(text)
+                    rows.append((number, near, self._places + place, self._units, kind, is_spoken, is_partial(text)))
+                self._units += 1
+            tables.append(np.array(rows, dtype=np.int32).reshape(-1, 7))
+            tables[-1][:, :2][tables[-1][:, :2] != NONE] += first_word
+            self._first_places.append(self._places)
             first_word += document.size
-            first_place += sum(len(turn.words) for turn in document.transcript.turns)
-            first_unit += len(units)
-        self.keys = np.array(keys, dtype=object)
-        self.number, self.place, self._unit, partial = np.concatenate(tables).T
-        self.partial = partial.astype(bool)
-        self.words = [word for unit in gold.units for word in unit.words]
-        self.is_pause = np.array([word in UH_AND_UM for word in self.words])
-        self._places, self._units = first_place, first_unit
+            self._places += sum(len(turn.words) for turn in document.transcript.turns)
+        self.keys = np.array(list(map(spelling, self.words)), dtype=object)
+        self.number, self.near, self._place, self.unit, self.kind, spoken, partial = np.concatenate(tables).T
+        self.spoken, self.partial = spoken.astype(bool), partial.astype(bool)
+        self.scored = np.flatnonzero(self.number != NONE)
+        """For each scored word, its index here."""
+        self.is_pause = np.fromiter((key in UH_AND_UM for key in self.keys), bool, len(self.keys))
         self._views: dict[str, Grouping] = {}
 
+    def orders(self) -> Iterator[Grouping]:
+        """The groupings that differ most in the order of the words: by unit as given, as in the file, and as said."""
+        yield self.view(self.protocol)
+        yield self._grouped("gold unit", self.unit, self._units)
+        lengths = [len(turn.words) for document in self.documents for turn in document.transcript.turns if turn.words]
+        yield self._grouped("turn", np.repeat(np.arange(len(lengths)), lengths)[self._place], len(lengths), self._place)
+
     def groupings(self) -> Iterator[Grouping]:
-        """The likeliest first."""
-        yield self._view(self.gold.protocol)
-        yield self._grouped("scored unit", np.append(self.gold.unit_of, NONE)[self.number], len(self.gold.units))
-        yield self._grouped("gold unit", self._unit, self._units)
-        lengths = [len(turn.words) for document in self.gold.documents for turn in document.transcript.turns]
-        spoken = [length for length in lengths if length]
-        yield self._grouped("turn", np.repeat(np.arange(len(spoken)), spoken)[self.place], len(spoken), self.place)
-        for name in ("raw", "words", "wang-2016"):
-            if name != self.gold.protocol.name:
-                yield self._view(PROTOCOLS[name])
+        """All of them, the likeliest first."""
+        yield from self.orders()
+        scored = np.unique(self.unit[self.scored])
+        yield self._grouped(
+            "scored unit", np.where(self.near == NONE, NONE, np.searchsorted(scored, self.unit)), len(scored)
+        )
+        documents = np.searchsorted(self._first_places, self._place, side="right") - 1
+        yield self._grouped("document", documents, len(self.documents), self._place)
+        yield from (self.view(PROTOCOLS[name]) for name in ("raw", "words", "wang-2016") if name != self.protocol.name)
 
-    def _view(self, protocol: Protocol) -> Grouping:
+    def view(self, protocol: Protocol) -> Grouping:
+        """A line for each unit or passage that this protocol gives a system."""
         if protocol.name not in self._views:
-            self._views[protocol.name] = self._viewed(protocol)
+            group_at, size = np.full(self._places, NONE), 0
+            for document, first_place in zip(self.documents, self._first_places, strict=True):
+                known = protocol is self.protocol and not protocol.grouping
+                given = document.transcript.with_units(document.units) if known else protocol.view(document.transcript)
+                places = np.fromiter(chain.from_iterable(unit.places for unit in given.units), int)
+                lengths = [len(unit.words) for unit in given.units]
+                group_at[first_place + places] = np.repeat(size + np.arange(len(lengths)), lengths)
+                size += len(lengths)
+            name = f"unit of the {protocol.name} protocol"
+            self._views[protocol.name] = self._grouped(name, group_at[self._place], size)
         return self._views[protocol.name]
-
-    def _viewed(self, protocol: Protocol) -> Grouping:
-        group_at = np.full(self._places, NONE)
-        size = 0
-        for document, first_place in zip(self.gold.documents, self._first_places, strict=True):
-            known = protocol is self.gold.protocol and not protocol.grouping
-            units = (
-                document.transcript.with_units(document.units) if known else protocol.view(document.transcript)
-            ).units
-            places = np.array([place for unit in units for place in unit.places], dtype=int)
-            group_at[first_place + places] = np.repeat(size + np.arange(len(units)), [len(u.words) for u in units])
-            size += len(units)
-        return self._grouped(f"unit of the {protocol.name} protocol", group_at[self.place], size)
 
     @staticmethod
     def _grouped(name: str, group: np.ndarray, size: int, order_by: np.ndarray | None = None) -> Grouping:
@@ -108,84 +127,52 @@ class Reference:
         return Grouping(name, order, group[order], size)
 
 
-class Match:
-    """Which of a stream's words stands for each scored word."""
-
-    def __init__(self, reference: Reference, order: np.ndarray, stream: Stream, pairing: Pairing) -> None:
-        """`pairing` is of the reference's words in this `order`."""
-        self.reference, self.stream = reference, stream
-        size = len(reference.words)
-        paired = (reference.number[order] != NONE) & (pairing.first != NONE)
-        words, theirs = reference.number[order][paired], stream.word_of[pairing.last[paired]]
-        self.word, self._last, self.changed = np.full(size, NONE), np.full(size, NONE), np.zeros(size, dtype=bool)
-        self.word[words], self._last[words] = stream.word_of[pairing.first[paired]], theirs
-        self.changed[words] = pairing.changed[paired]
-        self.missing = self.word == NONE
-        shared = np.bincount(self.word[~self.missing], minlength=len(stream.words) + 1)[self.word] > 1
-        self.retokenised = ((self._last != self.word) | shared) & ~self.changed & ~self.missing
-        self.invented = stream.word_of[pairing.inserted[:, 0]]
-        """Indexes of the system's words."""
-        word_before = np.zeros(len(stream.words), dtype=int)
-        word_before[theirs] = words
-        last_paired = np.zeros(len(stream.words), dtype=int)
-        last_paired[theirs] = theirs
-        self.beside = word_before[np.maximum.accumulate(last_paired)]
-        """For each of the system's words, the scored word at or before it."""
-
-    def alignment(self, method: str, deletes: bool = False) -> Alignment:
-        """With `deletes`, a word that the system left out is its answer, and not a missing label."""
-        gold, theirs = self.reference.words, self.stream.words
-        differences = [
-            Difference("changed", number, gold[number], " ".join(theirs[self.word[number] : self._last[number] + 1]))
-            for number in np.flatnonzero(self.changed).tolist()
-        ]
-        differences += [Difference("invented", int(self.beside[at]), "", theirs[at]) for at in self.invented.tolist()]
-        if not deletes:
-            differences += [Difference("missing", at, gold[at], "") for at in np.flatnonzero(self.missing).tolist()]
-        retokenised = int(self.retokenised.sum())
-        same = int((~self.missing & ~self.changed).sum()) - retokenised
-        deleted = int(self.missing.sum()) if deletes else 0
-        return Alignment(method, same, retokenised, deleted, sorted(differences, key=lambda one: one.word))
-
-    def lost_units(self, optional: np.ndarray) -> np.ndarray:
-        """The first word of each unit of which nothing is left, though it has words that are not `optional`."""
-        starts = self.reference.gold.unit_starts[:-1]
-        return starts[np.logical_and.reduceat(self.missing, starts) & np.logical_or.reduceat(~optional, starts)]
-
-    def refusal(self, file: str, line_word: str, number: int, cause: str, theirs: int | None = None) -> DisflError:
-        """Quote both sides from the scored word `number`, and from the system's word there or the one given."""
-        gold, stream = self.reference.gold, self.stream
-        if theirs is None:
-            earlier = self._last[:number][self._last[:number] != NONE]
-            theirs = int(earlier[-1]) + 1 if len(earlier) else 0
-        row = gold.unit_of[number]
-        in_document = row - gold.document_starts[gold.document_of[row]] + 1
-        wanted = " ".join(self.reference.words[number : number + _QUOTED_WORDS])
-        where = f'the gold has "{wanted}" ({gold.transcript_of(row).name}, unit {in_document})'
-        if not (stream.word_of >= theirs).any():
-            last = stream.lines[-1] if len(stream.lines) else 0
-            return DisflError(f"{file}: it is truncated: it ends after {line_word} {last}, where {where}")
-        found = " ".join(stream.words[theirs : theirs + _QUOTED_WORDS])
-        return DisflError(
-            f'{file}: {cause}; it diverges at {line_word} {stream.lines[theirs]}, "{found}", where {where}'
-        )
-
-    def first_difference(self) -> tuple[int, int | None]:
-        """The scored word, and the system's word if that is an invented one."""
-        differing = np.flatnonzero(self.changed | (self.missing & ~self.reference.is_pause))
-        if len(self.invented) and (not len(differing) or self.beside[self.invented[0]] < differing[0]):
-            return self.after(int(self.invented[0])), int(self.invented[0])
-        return int(differing[0]), None
-
-    def after(self, theirs: int) -> int:
-        """The scored word that was due where the system has this invented one."""
-        if not (self.word[~self.missing] < theirs).any():
-            return 0
-        return min(int(self.beside[theirs]) + 1, len(self.word) - 1)
+def _units(document: Document, protocol: Protocol) -> Iterator[list[_Word]]:
+    transcript = document.transcript
+    # Some corpora mark repairs alone, and "uh" is not meant there either.
+    marks_fillers = transcript.fluent is not None or any(unit.fillers for unit in transcript.units)
+    for unit, numbers in zip(transcript.units, document.numbers_of(transcript.units), strict=True):
+        is_scored = any(number is not None for number in numbers)
+        words = []
+        for text, place, number, kind in zip(unit.words, unit.places, numbers, _kinds(unit), strict=True):
+            if number is None and not spelling(text):
+                continue
+            if number is None and is_partial(text):
+                kind = ABSENT if not protocol.as_typed else PARTIAL if is_scored else IGNORED
+            elif number is None:
+                kind = IGNORED
+            elif kind == FLUENT and not marks_fillers and spelling(text) in UH_AND_UM:
+                kind = PAUSE
+            words.append(_Word(text, place, kind, NONE if number is None else number))
+        fluent = transcript.fluent_version(unit) if is_scored else None
+        yield words if fluent is None else list(_merged(words, fluent))
 
 
-def first_run(indexes: np.ndarray, length: int) -> int | None:
-    """The start of the first run of this many consecutive numbers."""
-    starts = indexes[: max(len(indexes) - length + 1, 0)]
-    runs = starts[indexes[length - 1 :] - starts == length - 1]
-    return int(runs[0]) if len(runs) else None
+def _kinds(unit: Unit) -> list[int]:
+    if not unit.repairs and not unit.fillers:
+        return [FLUENT] * len(unit.words)
+    pairs = zip(unit.edited, unit.filler_kinds, strict=True)
+    return [EDITED if edited else _OF_FILLER.get(kind, FLUENT) for edited, kind in pairs]
+
+
+def _merged(said: list[_Word], fluent: str) -> Iterator[_Word]:
+    """For a pair without labels: the words of its fluent version, among the disfluent words that it deletes."""
+    meant = [word for word in words_of(fluent) if spelling(word) and not is_partial(word)]
+    whole = [at for at, word in enumerate(said) if word.kind == FLUENT]
+    keys = [spelling(said[at].text) for at in whole]
+    pairing = align(keys, list(map(spelling, meant)), disfluent=[key in SURE_PAUSES for key in keys])
+    fates = dict(zip(whole, zip(pairing.first.tolist(), pairing.last.tolist(), strict=True), strict=True))
+    done = 0
+    for at, word in enumerate(said):
+        first, last = fates.get(at, (None, NONE))
+        if first is None:
+            yield word
+        elif first == NONE:
+            yield word._replace(kind=PAUSE if spelling(word.text) in SURE_PAUSES else UNCLASSED)
+        else:
+            is_copy = first == last >= done and spelling(meant[first]) == spelling(word.text)
+            yield from (_Word(new, word.place, FLUENT, NONE, False) for new in meant[done : last + (not is_copy)])
+            yield word if is_copy else word._replace(kind=ABSENT)
+            done = last + 1
+    place = next(word.place for word in reversed(said) if word.number != NONE)
+    yield from (_Word(new, place, FLUENT, NONE, False) for new in meant[done:])

@@ -59,16 +59,20 @@ def with_references(transcripts: Sequence[Transcript], references: Sequence[Tran
     return [one if one.labelled else paired(one, next(fluent)) for one in transcripts]
 
 
-def paired_by_name(transcripts: Sequence[Transcript]) -> list[Transcript]:
-    """``talk.verbatim`` with ``talk.edited``, or ``talk.disfluent`` with ``talk.fluent``. Others stay as they are."""
+def named_pairs(transcripts: Sequence[Transcript]) -> list[tuple[Transcript, Transcript]]:
+    """``talk.verbatim`` with ``talk.edited``, or ``talk.disfluent`` with ``talk.fluent``, if they have no labels."""
 
     def named(endings: tuple[str, ...]) -> dict[str, Transcript]:
         return {_stem(one): one for one in transcripts if not one.labelled and _ending(one) in endings}
 
-    disfluent, fluent = named(_DISFLUENT_NAMES), named(_FLUENT_NAMES)
-    stems = disfluent.keys() & fluent.keys()
-    found = {disfluent[stem].name: paired(disfluent[stem], fluent[stem]) for stem in stems}
-    used = {fluent[stem].name for stem in stems}
+    fluent = named(_FLUENT_NAMES)
+    return [(one, fluent[stem]) for stem, one in named(_DISFLUENT_NAMES).items() if stem in fluent]
+
+
+def paired_by_name(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    """With each of the `named_pairs` as one document."""
+    pairs = named_pairs(transcripts)
+    found, used = {one.name: paired(one, fluent) for one, fluent in pairs}, {fluent.name for _, fluent in pairs}
     return [found.get(one.name, one) for one in transcripts if one.name not in used]
 
 

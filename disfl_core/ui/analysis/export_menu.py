@@ -27,7 +27,7 @@ def export_menu(analysis: Analysis, choices: Choices, tables: Sequence[str], tit
             type="primary",
             on_click="ignore",
         )
-        for name in [*tables, "sentences"]:
+        for name in tables:
             st.caption(literal(title_of(name, choices)))
             with st.container(horizontal=True):
                 for to, label in _LABELS.items():

@@ -8,16 +8,20 @@ import streamlit as st
 from disfl_core.analysis import Analysis
 from disfl_core.analysis.export.tables import MOST_SLICES_DRAWN, TABLES, Choices
 from disfl_core.errors import DisflError
+from disfl_core.evaluation.alignment.match import DIFFERENCE_KINDS
 from disfl_core.evaluation.error_kinds import ERROR_KINDS, confusion_name
 from disfl_core.evaluation.measures import PAPER_COLUMNS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
-from disfl_core.evaluation.system import DIFFERENCE_KINDS
+from disfl_core.evaluation.text.differences import FATES
+from disfl_core.ui.analysis import text_panels
 from disfl_core.ui.analysis.picks import (
     HEIGHT,
     focus_on,
+    halves,
     list_sentences,
     notes,
+    pair_pickers,
     pickable_chart,
     pickable_table,
     table_height,
@@ -26,6 +30,11 @@ from disfl_core.ui.analysis.view import bound, change, one_of, view
 from disfl_core.ui.widgets.messages import literal
 
 _RANKED_SHOWN = 40
+
+
+def shows_text(analysis: Analysis) -> bool:
+    """Whether the page is on the scores of text, and not on those of edited words."""
+    return {"text": True, "edited": False}.get(view().scores, analysis.text_leads)
 
 
 def current_choices(analysis: Analysis) -> Choices:
@@ -40,7 +49,7 @@ def current_choices(analysis: Analysis) -> Choices:
         threshold = Choices.threshold
     try:
         where = Focus.parse(now.where)
-        where.events(analysis.system(system))
+        (analysis.text_listing if shows_text(analysis) else analysis.listing)(system, where, show=())
     except DisflError:
         where = Focus()
     return Choices(
@@ -50,13 +59,10 @@ def current_choices(analysis: Analysis) -> Choices:
         system=system,
         where=where,
         show=tuple(name for name in OUTCOMES if name in now.show),
+        fates=tuple(name for name in FATES if name in now.fates),
         text=now.text,
         right=now.right if now.right in names and now.right != system else None,
     )
-
-
-def _halves(left: float = 1) -> Any:
-    return st.columns([left, 1], gap="large")
 
 
 def _system_picker(analysis: Analysis, choices: Choices, label: str, key: str) -> None:
@@ -68,7 +74,7 @@ def _system_picker(analysis: Analysis, choices: Choices, label: str, key: str) -
 
 def _by_type(analysis: Analysis, choices: Choices) -> None:
     frame = analysis.scores()
-    left, right = _halves(0.85)
+    left, right = halves(0.85)
     with left:
         pickable_chart("scores", analysis, focus_on("measure", "measure"), max(table_height(len(frame)), HEIGHT))
     with right:
@@ -81,7 +87,7 @@ def _more_scores(analysis: Analysis, choices: Choices) -> None:
         list_sentences(row["system"], Focus("measure", PAPER_COLUMNS.get(column, "overall")))
 
     frame, paper = analysis.structure(), analysis.paper_view()
-    left, right = _halves(0.55)
+    left, right = halves(0.55)
     with left:
         st.markdown(f"**{TABLES['paper'].title}**")
         pickable_table("paper", paper, paper_cell)
@@ -97,16 +103,19 @@ def _slices(analysis: Analysis, choices: Choices) -> None:
         list_sentences(row["system"], Focus(row["by"], row["slice"]), column, by=row["by"])
 
     frame = analysis.slices(choices.by, MOST_SLICES_DRAWN)
-    left, right = _halves()
+    left, right = halves()
     with left:
         st.selectbox("F1 by", list(SLICINGS), **bound("by", choices.by))
         if frame.empty:
             st.info(f"{TABLES['slices'].needs.capitalize()}.")
             return
         pickable_chart("slices", analysis, focus_on(choices.by, "slice"), by=choices.by)
-        cut = f" The {MOST_SLICES_DRAWN} costliest are drawn." * (frame["slice"].nunique() == MOST_SLICES_DRAWN)
-        pale = " Pale bars have little support." * bool(frame["little_support"].any())
-        notes("slices", frame.drop(columns="little_support"), analysis, SLICINGS[choices.by].description + cut + pale)
+        told = [SLICINGS[choices.by].description]
+        if frame["slice"].nunique() == MOST_SLICES_DRAWN:
+            told.append(f"The {MOST_SLICES_DRAWN} costliest are drawn.")
+        if frame["little_support"].any():
+            told.append("Pale bars have little support.")
+        notes("slices", frame.drop(columns="little_support"), analysis, " ".join(told))
         with st.expander("As a table"):
             pickable_table("slices", frame, focus_on(choices.by, "slice"))
     with right:
@@ -121,7 +130,7 @@ def _errors(analysis: Analysis, choices: Choices) -> None:
     def square(row: dict[str, Any], _: str) -> None:
         list_sentences(row["system"], Focus("confusion", confusion_name(row["gold"], row["predicted"])))
 
-    left, right = _halves(1.2)
+    left, right = halves(1.2)
     with left:
         pickable_chart("errors", analysis, focus_on("error", "kind"))
         st.caption(" ".join(f"**{kind.capitalize()}:** {meaning}." for kind, meaning in ERROR_KINDS.items()))
@@ -131,8 +140,7 @@ def _errors(analysis: Analysis, choices: Choices) -> None:
 
 
 def _compare(analysis: Analysis, choices: Choices) -> None:
-    if not choices.pair:
-        st.info("Choose a second system above, or add a prediction file, to compare two.")
+    if not pair_pickers(analysis, choices) or not choices.pair:
         return
     first, second = choices.pair
 
@@ -143,19 +151,14 @@ def _compare(analysis: Analysis, choices: Choices) -> None:
         right, wrong = (second, first) if second_wins else (first, second)
         list_sentences(wrong, Focus("measure", row["measure"]), show=ERRORS, right=right)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox("First", list(analysis.systems), width=200, **bound("first", first))
-        st.selectbox(
-            "Second", [name for name in analysis.systems if name != first], width=200, **bound("second", second)
-        )
-        frame = analysis.compare(first, second)
-        gap, p = frame.loc[0, ["difference", "p"]]
-        ahead = literal(first if gap > 0 else second)
-        verdict = (
-            f"**{ahead}** is ahead by {abs(gap):.1f} F1" if p < 0.05 else f"The gap of {abs(gap):.1f} F1 may be chance"
-        )
-        st.markdown(f"{verdict} (p = {p:.4f}).")
-    left, right = _halves(0.7)
+    frame = analysis.compare(first, second)
+    gap, p = frame.loc[0, ["difference", "p"]]
+    ahead = literal(first if gap > 0 else second)
+    verdict = (
+        f"**{ahead}** is ahead by {abs(gap):.1f} F1" if p < 0.05 else f"The gap of {abs(gap):.1f} F1 may be chance"
+    )
+    st.markdown(f"{verdict} (p = {p:.4f}).")
+    left, right = halves(0.7)
     with left:
         pickable_chart("compare", analysis, disagreements, 210, pair=choices.pair)
     with right:
@@ -194,9 +197,15 @@ def _thresholds(analysis: Analysis, choices: Choices) -> None:
 
 
 def _alignment(analysis: Analysis, choices: Choices) -> None:
+    def listed(system: str, kind: str) -> None:
+        if shows_text(analysis) and kind in FATES:
+            change(system=system, where=str(Focus()), fates=(kind,), text="", right="")
+        else:
+            list_sentences(system, Focus("alignment", kind), scores="edited")
+
     def count(row: dict[str, Any], column: str) -> None:
         if column in DIFFERENCE_KINDS:
-            list_sentences(row["system"], Focus("alignment", column))
+            listed(row["system"], column)
 
     pickable_table("alignment", analysis.alignment(), count)
     for system in analysis.systems.values():
@@ -205,7 +214,7 @@ def _alignment(analysis: Analysis, choices: Choices) -> None:
     differences = analysis.differences()
     if not differences.empty:
         st.markdown(f"**{TABLES['differences'].title}**")
-        pickable_table("differences", differences, focus_on("alignment", "kind"))
+        pickable_table("differences", differences, lambda row, _: listed(row["system"], row["kind"]))
 
 
 class Panel(NamedTuple):
@@ -215,18 +224,25 @@ class Panel(NamedTuple):
 
 
 def panels_for(analysis: Analysis) -> dict[str, Panel]:
-    panels = {
-        "By type": Panel(_by_type, ("scores",)),
-        "More scores": Panel(_more_scores, ("paper", "structure")),
-        "Slices": Panel(_slices, ("slices", "ranked")),
-        "Kinds of error": Panel(_errors, ("errors", "confusion")),
-        "Compare": Panel(_compare, ("compare",) * (len(analysis.systems) > 1)),
-        "Thresholds": Panel(
-            _thresholds,
-            ("curve", "calibration", "threshold")
-            * any(one.probability is not None for one in analysis.systems.values()),
-        ),
-    }
+    """The tabs, by title."""
+    has_two = len(analysis.systems) > 1
+    has_probabilities = any(one.probability is not None for one in analysis.systems.values())
+    if shows_text(analysis):
+        panels = {
+            "By type": Panel(text_panels.by_type, ("text",)),
+            "Removal": Panel(text_panels.removal, ("removal", "removed")),
+            "Slices": Panel(text_panels.slices, ("text-slices",)),
+            "Compare": Panel(text_panels.compare, ("text-compare",) if has_two else ()),
+        }
+    else:
+        panels = {
+            "By type": Panel(_by_type, ("scores",)),
+            "More scores": Panel(_more_scores, ("paper", "structure")),
+            "Slices": Panel(_slices, ("slices", "ranked")),
+            "Kinds of error": Panel(_errors, ("errors", "confusion")),
+            "Compare": Panel(_compare, ("compare",) if has_two else ()),
+            "Thresholds": Panel(_thresholds, ("curve", "calibration", "threshold") if has_probabilities else ()),
+        }
     if any(system.alignment for system in analysis.systems.values()):
         panels["Alignment"] = Panel(_alignment, ("alignment", "differences"))
     return panels

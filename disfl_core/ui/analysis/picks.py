@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,10 +10,11 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core.analysis import Analysis
-from disfl_core.analysis.export.tables import Choices, chart, decimals, for_reading, heading, notes_on
+from disfl_core.analysis.export.files import CHART_FORMATS, export_chart
+from disfl_core.analysis.export.tables import Choices, chart, decimals, for_reading, heading, is_interval, notes_on
 from disfl_core.charts.scores import PICK
 from disfl_core.evaluation.sentences import OUTCOMES, Focus
-from disfl_core.ui.analysis.view import change
+from disfl_core.ui.analysis.view import bound, change, view
 from disfl_core.ui.widgets.messages import literal
 
 HEIGHT = 320
@@ -42,6 +44,46 @@ def focus_on(by: str, field: str) -> OnPick:
     return lambda row, column: list_sentences(row["system"], Focus(by, str(row[field])), column)
 
 
+def halves(left: float = 1) -> Any:
+    """Two columns, the left one this many times as wide as the right."""
+    return st.columns([left, 1], gap="large")
+
+
+def pair_pickers(analysis: Analysis, choices: Choices) -> bool:
+    """Draw the choice of two systems, and say whether there are two."""
+    if not choices.pair:
+        st.info("Choose a second system above, or add one, to compare two.")
+        return False
+    first, second = choices.pair
+    with st.container(horizontal=True):
+        st.selectbox("First", list(analysis.systems), width=200, **bound("first", first))
+        st.selectbox(
+            "Second", [name for name in analysis.systems if name != first], width=200, **bound("second", second)
+        )
+    return True
+
+
+def _listed() -> tuple[object, ...]:
+    now = view()
+    return now.system, now.where, now.show, now.fates, now.text, now.right, now.by, now.first, now.second
+
+
+def _selectable(name: str, on_select: Callable[[Any], None]) -> dict[str, Any]:
+    """A widget reports only a change of selection, so it starts anew once the list has moved on from its pick."""
+    picks = st.session_state.setdefault("analysis_picks", {})
+    serial, listed = picks.get(name, (0, None))
+    if listed not in (None, _listed()):
+        serial, _ = picks[name] = serial + 1, None
+    key = f"analysis_{name}_{serial}"
+
+    def picked() -> None:
+        if key in st.session_state:
+            on_select(st.session_state[key]["selection"])
+            picks[name] = serial, _listed()
+
+    return {"key": key, "on_select": picked}
+
+
 def _row_height(rows: int) -> int:
     return _ROW_HEIGHT if rows <= _ROWS_SHOWN else _TIGHT_ROW_HEIGHT
 
@@ -55,17 +97,17 @@ def table_height(rows: int) -> int:
 def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, hidden: Sequence[str] = ()) -> None:
     shown = for_reading(frame).drop(columns=list(hidden))
 
-    def picked() -> None:
-        for row, column in st.session_state[f"analysis_table_{key}"]["selection"]["cells"]:
+    def picked(selection: Any) -> None:
+        for row, column in selection["cells"]:
             if row < len(frame):
                 on_pick(frame.iloc[row].to_dict(), column)
 
-    plain_table(shown, key=f"analysis_table_{key}", on_select=picked, selection_mode="single-cell")
+    plain_table(shown, selection_mode="single-cell", **_selectable(f"table_{key}", picked))
 
 
 def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
     columns: dict[str, Any] = {
-        column: st.column_config.TextColumn(heading(column), alignment="right" if column == "interval" else "left")
+        column: st.column_config.TextColumn(heading(column), alignment="right" if is_interval(column) else "left")
         for column in frame
     }
     for column in frame.select_dtypes("number"):
@@ -82,13 +124,25 @@ def pickable_chart(name: str, analysis: Analysis, on_pick: OnPick, height: int =
     if arguments not in specs:
         specs[arguments] = chart(name, analysis, Choices(**chosen)).to_dict(validate=False)
 
-    def picked() -> None:
-        for row in st.session_state[f"analysis_chart_{name}"]["selection"].get(PICK) or ():
+    def picked(selection: Any) -> None:
+        for row in selection.get(PICK) or ():
             on_pick(row, "")
 
-    spec = deepcopy(specs[arguments])
-    st.vega_lite_chart(spec, width="stretch", height=height, key=f"analysis_chart_{name}", on_select=picked)
+    file = "-".join(filter(None, [name, chosen.get("rate")]))
+    with st.container(gap=None):
+        st.vega_lite_chart(
+            deepcopy(specs[arguments]), width="stretch", height=height, **_selectable(f"chart_{file}", picked)
+        )
+        with st.container(horizontal=True, horizontal_alignment="right", key=f"analysis_downloads_{file}"):
+            for to, suffix in CHART_FORMATS.items():
+                make = partial(export_chart, name, analysis, Choices(**chosen), to)
+                label, key = to.upper(), f"analysis_download_{file}_{to}"
+                st.download_button(
+                    label, make, file + suffix, key=key, type="tertiary", icon=":material/download:", on_click="ignore"
+                )
 
 
 def notes(name: str, frame: pd.DataFrame, analysis: Analysis, first: str = "") -> None:
-    st.caption(literal(" ".join([first, *notes_on(name, frame, analysis)]).strip()))
+    """The page has the reminders about systems of text above its tabs."""
+    own = [note for note in notes_on(name, frame, analysis) if note not in analysis.text_reminders.values()]
+    st.caption(literal(" ".join([first, *own]).strip()))

@@ -1,6 +1,7 @@
 """Analyses kept in memory between reruns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from threading import Lock
 
@@ -13,6 +14,7 @@ from disfl_core.evaluation.prediction_files import system_from_files
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.signature import data_hash
 from disfl_core.evaluation.system import System
+from disfl_core.formats.pairs.choosing import as_pairs
 from disfl_core.models.card import Card
 from disfl_core.progress import Progress
 from disfl_core.ui import state
@@ -50,12 +52,12 @@ class Scoreboard:
             system = self._systems.get((name, version))
             if system is None and name not in uploads:
                 folder = models.checkpoint_folder(name)
-                system = model_system(name, folder, self.gold, progress, partial(state.load_model, name))
+                system = model_system(name, folder, self.gold, progress=progress, load=partial(state.load_model, name))
         except DisflError as error:
             return str(error)
         if system is None:
             try:
-                system = system_from_files(name, uploads[name], self.gold, progress)
+                system = system_from_files(name, uploads[name], self.gold, progress=progress)
             except DisflError as error:
                 system = str(error)
         self._systems = {**dict(list(self._systems.items())[-_SYSTEMS_KEPT:]), (name, version): system}
@@ -70,32 +72,36 @@ class Scoreboard:
         key = " ".join(f"{at}:{data_hash([new])}" for at, (new, old) in pairs if new is not old)
         latest = self._corrected
         if latest is None or latest[0] != key:
-            gold = Gold(transcripts, self.gold.protocol, split=self.gold.split, progress=progress, earlier=self.gold)
+            gold = Gold(
+                transcripts,
+                self.gold.protocol,
+                split=self.gold.split,
+                progress=progress,
+                earlier=self.gold,
+                corrected_units=changed,
+            )
             latest = self._corrected = key, Scoreboard(self.corpus, gold)
         return latest[1], changed
 
 
-_scoreboards: list[Scoreboard] = []
+_scoreboards: dict[tuple[str | None, ...], Scoreboard] = {}
 _scoreboards_lock = Lock()
 
 
-def scoreboard_for(corpus: state.Corpus, protocol: str, progress: Progress) -> Scoreboard:
+def scoreboard_for(corpus: state.Corpus, protocol: str, *, fluent: str, progress: Progress) -> Scoreboard:
+    """`fluent` is the column or document of fluent versions, if one was chosen. The oldest make room for a new one."""
+    key = corpus.key, corpus.split, protocol, fluent
     with _scoreboards_lock:
-        for scoreboard in _scoreboards:
-            if (scoreboard.corpus.key, scoreboard.gold.split, scoreboard.gold.protocol.name) == (
-                corpus.key,
-                corpus.split,
-                protocol,
-            ):
-                return scoreboard
+        if key in _scoreboards:
+            return _scoreboards[key]
         room = _UNITS_KEPT - sum(len(transcript.units) for transcript in corpus.transcripts)
         while _scoreboards and (
-            len(_scoreboards) >= _SCOREBOARDS_KEPT or sum(len(one.gold.units) for one in _scoreboards) > room
+            len(_scoreboards) >= _SCOREBOARDS_KEPT or sum(len(one.gold.units) for one in _scoreboards.values()) > room
         ):
-            del _scoreboards[0]
-    scoreboard = Scoreboard(
-        corpus, Gold(corpus.transcripts, PROTOCOLS[protocol], split=corpus.split, progress=progress)
-    )
+            del _scoreboards[next(iter(_scoreboards))]
+    if not all(transcript.labelled for transcript in corpus.transcripts):
+        progress("Loading the pairs", 0)
+        corpus = replace(corpus, transcripts=tuple(as_pairs(corpus.transcripts, fluent)))
+    gold = Gold(corpus.transcripts, PROTOCOLS[protocol], split=corpus.split, progress=progress)
     with _scoreboards_lock:
-        _scoreboards.append(scoreboard)
-    return scoreboard
+        return _scoreboards.setdefault(key, Scoreboard(corpus, gold))

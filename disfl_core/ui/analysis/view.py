@@ -7,11 +7,12 @@ import streamlit as st
 
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL
 from disfl_core.evaluation.sentences import ERRORS, Focus
+from disfl_core.evaluation.text.differences import TEXT_ERRORS
 
 _KEY = "analysis_view"
 _WRITTEN = "analysis_url"
 _CHANGED = "analysis_changed"
-_CHOOSE_SENTENCES = {"protocol", "gold", "system", "where", "show", "text", "right"}
+_CHOOSE_SENTENCES = {"protocol", "gold", "system", "where", "show", "text", "right", "scores", "fates"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class View:
     systems: tuple[str, ...] | None = None
     protocol: str = DEFAULT_PROTOCOL
     gold: str = "original"
+    fluent: str = ""
+    """The column or document that holds the fluent versions, where the gold is pairs."""
+    scores: str = ""
+    """``text`` or ``edited``. Without it, whichever leads."""
     tab: str = "By type"
     by: str = "reparandum length"
     first: str = ""
@@ -30,6 +35,7 @@ class View:
     system: str = ""
     where: str = str(Focus())
     show: tuple[str, ...] = ERRORS
+    fates: tuple[str, ...] = TEXT_ERRORS
     text: str = ""
     right: str = ""
     page: str = "1"
@@ -55,7 +61,8 @@ def url_moved() -> bool:
 def read_url() -> None:
     url = _in_url()
     parts: dict[str, Any] = {
-        name: tuple(filter(None, values)) if name in ("systems", "show") else values[-1] for name, values in url.items()
+        name: tuple(filter(None, values)) if name in ("systems", "show", "fates") else values[-1]
+        for name, values in url.items()
     }
     st.session_state[_KEY], st.session_state[_WRITTEN] = View(**parts), url
 

@@ -127,9 +127,8 @@ def _job(cards: dict[str, Card]) -> Job:
     if _switch("Start from", "start", [_CHECKPOINT, _SCRATCH], _CHECKPOINT) == _SCRATCH:
         architecture, overrides = _from_scratch()
     else:
-        start = _one_of(
-            "Model", "from", [name for name, card in cards.items() if ARCHITECTURES[card.architecture].learns_in_epochs]
-        )
+        tunable = {name for name, one in ARCHITECTURES.items() if one.learns_in_epochs}
+        start = _one_of("Model", "from", [name for name, card in cards.items() if card.architecture in tunable])
         architecture = cards[start].architecture
     against = start or _one_of("Compare with", "against", list(cards))
     left, right = st.columns([4, 3])
