@@ -19,7 +19,7 @@ def models_that_hold(transcripts: Iterable[Transcript]) -> list[str]:
     for name in models.available_models():
         if (workspace.models / name / CARD_FILE).is_file():
             with suppress(DisflError):
-                held[name] = set(Card.read(workspace.models / name).data.get("openings", ()))
+                held[name] = set(Card.read(workspace.models / name).data.openings)
     for data in workspace.runs.glob(f"*/{DATA_FILE}"):
         with suppress(OSError, ValueError, DisflError):
             plan = read_plan(data.parent)

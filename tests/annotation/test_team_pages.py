@@ -44,17 +44,19 @@ def test_looking_for_corrections_creates_no_workspace(workspace):
     assert not workspace.exists()
 
 
-def test_files_are_added_and_unlabelled_ones_get_suggestions(embedded):
+def test_files_are_added_and_unlabelled_ones_get_suggestions(embedded, monkeypatch):
     corpus = state.Corpus("two files", (transcript_of(), from_text("we saw the the dog", "typed")), "key")
-    click(visit("annotate", corpus=corpus), "Add 2 documents")
+    monkeypatch.setattr(state, "corpus", lambda: corpus)
+    click(visit("annotate"), "Add 2 documents")
     call, typed = list_documents(embedded, list_projects(embedded, OWNER)[0])
     assert (call.suggested_by, typed.suggested_by) == (None, state.model_names()[0])
     assert b"[ the + the" in exported(embedded, typed.id).data
 
 
-def test_suggestions_for_another_script_come_with_a_warning(embedded):
+def test_suggestions_for_another_script_come_with_a_warning(embedded, monkeypatch):
     corpus = state.Corpus("a file", (from_text("мы мы ушли домой", "typed"),), "key")
-    assert "Cyrillic" in visit("annotate", corpus=corpus).warning[0].value
+    monkeypatch.setattr(state, "corpus", lambda: corpus)
+    assert "Cyrillic" in visit("annotate").warning[0].value
 
 
 def test_an_error_opens_the_unit_in_the_copy_that_has_the_work(embedded):

@@ -3,7 +3,6 @@
 import itertools
 import zipfile
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -150,7 +149,8 @@ def test_deleting_names_the_models_that_remain(tab, server):
     document = new_document(server, talk)
     for name, seen in (("kept", talk), ("doomed", talk), ("unrelated", transcript_of())):
         (server.workspace.models / name).mkdir(parents=True)
-        card = replace(Card.read(models.checkpoint_folder("crf")), name=name, data={"openings": [opening_hash(seen)]})
+        card = Card.read(models.checkpoint_folder("crf"))
+        card.name, card.data.openings = name, [opening_hash(seen)]
         card.write(server.workspace.models / name)
     with server.workspace.in_use():
         recording = recording_folder(server.database, document.id)

@@ -24,6 +24,8 @@ from disfl_core.annotation.store.projects import list_projects, project_named
 from disfl_core.annotation.team.adjudication import disputes
 from disfl_core.formats import read_bytes
 from disfl_core.jobs.background import list_runs
+from disfl_core.jobs.traces import models_that_hold
+from disfl_core.sample import read_sample
 
 OWNER = Person("owner@example.org", signed_in=True)
 
@@ -138,6 +140,11 @@ def test_trained_models_give_the_same_probabilities(expected):
         for sentence, probabilities in stored["probabilities"].items():
             found = [value for unit in model.detect(sentence, lines=True).units for value in unit.probability]
             assert found == pytest.approx(probabilities, abs=0.01), (name, sentence)
+
+
+def test_trained_models_are_known_to_hold_their_documents(expected):
+    assert models_that_hold(read_sample()[:5]) == sorted(expected["models"])
+    assert models_that_hold(read_sample()[5:]) == []
 
 
 def test_a_trained_transformer_loads_back_into_the_trainable_network(expected):
