@@ -7,8 +7,8 @@ from pathlib import Path
 import disfl_core
 from disfl_core.annotation.suspects import rank_suspects
 from disfl_core.evaluation.protocols import plain_unit
+from disfl_core.formats.switchboard import call_named
 from disfl_core.inputs.corpus import corpus_files, read_file
-from disfl_core.inputs.splits import call_number
 from disfl_core.transcript import Transcript
 
 SAMPLE_CALLS = Path(__file__).with_name("sample_calls.txt")
@@ -33,7 +33,7 @@ def corrected_units(original: Transcript, corrected: Transcript) -> set[tuple[st
 
 
 def answer_key(corpora: Path) -> list[tuple[Transcript, set[tuple[str, int]]]]:
-    files = {call_number(file.name): file for file in corpus_files([corpora / "swda"], "train")}
+    files = {call_named(file.name).number: file for file in corpus_files([corpora / "swda"], "train")}
     originals = [read_file(files[int(call)])[0] for call in SAMPLE_CALLS.read_text().split()]
     later = read_file(corpora / "switchboard-sample" / "disfluency", "dff")
     return [

@@ -10,7 +10,7 @@ from disfl_core.formats.switchboard import SPLITS
 from disfl_core.transcript import Transcript
 
 _PLAIN_STREAMS = ("text", "conll")
-_READ_AS_LABELLED = ("dff", "conll", "chat")
+_READ_AS_LABELLED = ("dff", "conll", "chat", "salt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

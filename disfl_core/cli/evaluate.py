@@ -33,7 +33,7 @@ from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
 from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS
-from disfl_core.inputs.splits import SPLITS
+from disfl_core.formats.switchboard import SPLITS
 from disfl_core.progress import Progress
 
 _SUFFIXES = {**TABLE_FORMATS, **CHART_FORMATS, "xlsx": ".xlsx", "html": ".html", "json": ".json"}

@@ -9,6 +9,7 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS, read_bytes
 from disfl_core.formats.limits import MAX_FILE_BYTES
 from disfl_core.formats.passages import turns_as_units
+from disfl_core.formats.time_units import FRAME_RATES, NO_TIMES, UNITS
 from disfl_core.inputs.corpus import InputFile, OnFailure, corpus_files, named_apart, read_files, stop, unpacked
 from disfl_core.paths import write_whole
 from disfl_core.transcript import Transcript
@@ -47,6 +48,14 @@ def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument("--speaker-column", metavar="NAME", help="a table's column of speakers, or none")
     parser.add_argument("--reference-column", metavar="NAME", help="a table's column of fluent versions, as labels")
     parser.add_argument("--reference", nargs="+", metavar="FILE", help="a fluent version of each file, as labels")
+    parser.add_argument("--speakers", choices=("yes", "no"), help="whether the lines of a text begin with speakers")
+    parser.add_argument(
+        "--time-unit",
+        choices=(*UNITS, *FRAME_RATES, NO_TIMES),
+        metavar="UNIT",
+        help=f"what times count: {', '.join((*UNITS, *FRAME_RATES, NO_TIMES))}",
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="of files that are not UTF-8, such as cp1251")
     parser.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
     parser.add_argument("--tier", action="append", metavar="NAME", help="a TextGrid or ELAN tier; one for each speaker")
     parser.add_argument("--reviewed", action="store_const", const="yes", help="a person has checked the suggestions")
@@ -54,7 +63,9 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 def reading_options(options: Namespace) -> dict[str, str]:
     answers = {
-        name: getattr(options, name, None) for entry in FORMATS.values() for name in (*entry.options, "reviewed")
+        name: getattr(options, name, None)
+        for entry in FORMATS.values()
+        for name in (*entry.options, "reviewed", "encoding")
     }
     answers |= {"tier": "\n".join(answers["tier"] or ()), "lines": answers["lines"] and "yes"}
     answers["reference"] = "\n".join(getattr(options, "reference", None) or ())
@@ -89,7 +100,7 @@ def _documents(
 ) -> Iterator[Transcript]:
     if STANDARD_STREAM in paths:
         try:
-            yield from read_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin", format_name or "text", options)
+            yield from read_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin", format_name, options)
         except DisflError as error:
             on_failure(error)
     files = corpus_files((path for path in paths if path != STANDARD_STREAM), split, on_failure)

@@ -24,7 +24,7 @@ from disfl_core.evaluation.system import INFERRED, System, judge_flags, judge_un
 from disfl_core.evaluation.text.fates import Fates
 from disfl_core.evaluation.text.systems import text_system
 from disfl_core.formats import format_of, read_bytes
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.decoding import BOM, LINE_END, decode
 from disfl_core.formats.switchboard import call_named
 from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, Repair, Transcript, Unit
@@ -78,7 +78,7 @@ def _outputs(file: str, data: bytes, gold: Gold) -> list[tuple[int | str, _Outpu
     if file.lower().endswith(".json") and (texts := _listed_texts(data)):
         return [(name, texts)]
     if entry is None or entry.name in ("text", "tsv"):
-        lines, _ = decode_lines(data, file)
+        lines = LINE_END.split(decode(data, file)[0].removeprefix(BOM))
         filled = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
         if len(filled) > 1 and all(map(_WORD_AND_LABEL.fullmatch, filled[1:])):
             heading = "" if _WORD_AND_LABEL.fullmatch(filled[0]) else filled[0]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import PurePath
@@ -10,16 +11,17 @@ from types import ModuleType
 from typing import Any
 
 from disfl_core.errors import DisflError
+from disfl_core.formats.decoding import decode
 from disfl_core.formats.label_origins import reviewed
 from disfl_core.formats.limits import check_size, check_words
+from disfl_core.formats.sniffing import foreign_structure, format_shown, has_marks, is_markup
 from disfl_core.formats.switchboard import recognised
-from disfl_core.formats.treebank.sniffing import is_markup
-from disfl_core.transcript import Transcript
+from disfl_core.transcript import Source, Transcript
 
 
 @dataclass(frozen=True)
 class Format:
-    """A module with ``read(data, file) -> list[Transcript]``, ``write(transcript) -> bytes``, or both.
+    """A module with ``read(source, file) -> list[Transcript]``, ``write(transcript) -> bytes``, or both.
 
     One that can hold several documents also has ``write_many(transcripts) -> Iterator[bytes]``.
     """
@@ -31,7 +33,7 @@ class Format:
     reads: bool = True
     writes: bool = True
     options: tuple[str, ...] = ()
-    """The keyword arguments that `read` takes."""
+    """The answers that `read` looks for in its source's options."""
     cleans: bool = False
     """Whether `write` gives clean text, and so takes `drop_markers`."""
     needs_source: bool = False
@@ -39,10 +41,12 @@ class Format:
     needs_times: bool = False
     is_usual: bool = False
     """Whether it is offered for every transcript."""
+    needs_word_times: bool = False
     is_binary: bool = False
+    decodes_itself: bool = False
     is_table: bool = False
     shares_module: bool = False
-    """Whether its module serves several formats, and so is told the name of this one."""
+    """Whether its module serves several formats, so that its writers are told the name of this one."""
     passes_over: str = ""
     """What its files hold that no other format is given."""
     cannot_hold: str = ""
@@ -55,13 +59,13 @@ class Format:
         return import_module(f"{__name__}.{self.module_name}")
 
     def call(self, function: str, *arguments: object, **keywords: object) -> Any:
-        """Call one of its module's functions."""
+        """Call one of its module's writers."""
         named = {"format_name": self.name} if self.shares_module else {}
         return getattr(self.module, function)(*arguments, **keywords, **named)
 
 
 _CUT = "the repairs and filled pauses, which are cut"
-_COLUMNS = ("text_column", "speaker_column")
+_COLUMNS = ("text_column", "speaker_column", "time_unit")
 _table = partial(
     Format, options=_COLUMNS, cleans=True, is_table=True, holds_times=True, passes_over="the other columns"
 )
@@ -73,10 +77,11 @@ _corpus = partial(Format, writes=False)
 FORMATS = {entry.name: entry for entry in (
     Format("dff", "treebank.dff", "Treebank disfluency markup", (".dff",), is_usual=True,
            passes_over="the header, noises and comments"),
-    Format("text", "prose.text", "Plain text", (".txt",), options=("lines",), holds_speakers=False,
+    Format("text", "prose.text", "Plain text", (".txt",), options=("lines", "speakers"), holds_speakers=False,
            cannot_hold="all labels"),
     Format("clean", "prose.clean", "Clean text", (".txt",), reads=False, cleans=True, is_usual=True),
-    Format("docx", "prose.docx", "Word document", (".docx",), cleans=True, is_usual=True, is_binary=True,
+    Format("docx", "prose.docx", "Word document", (".docx",), options=("speakers",), cleans=True,
+           is_usual=True, is_binary=True,
            passes_over="formatting", cannot_hold="repair ends and types"),
     _corpus("utt_csv", "treebank.utt_csv", "SwDA table", (".utt.csv",),
             passes_over="act tags, parses, noises and comments"),
@@ -91,9 +96,16 @@ FORMATS = {entry.name: entry for entry in (
            passes_over="headers, dependent tiers and codes", cannot_hold="repair ends and the kinds of filler"),
     _captions("vtt", "captions.cue_files", "WebVTT captions", (".vtt",)),
     _captions("srt", "captions.cue_files", "SRT subtitles", (".srt",)),
-    _timed("whisper", "recognisers.whisper", "Whisper JSON", (".json",), needs_source=True, passes_over="scores"),
+    _captions("sbv", "captions.cue_files", "YouTube SBV captions", (".sbv",)),
+    Format("cuts", "captions.cuts", "Cuts, as Audacity labels", (".cuts.txt",), reads=False, cleans=True,
+           needs_word_times=True, holds_times=True),
+    _timed("whisper", "recognisers.whisper", "Whisper JSON", (".json",), options=("time_unit",), needs_source=True,
+           passes_over="scores"),
+    _corpus("recogniser", "recognisers.whisper", "Recogniser JSON", (".json3",), passes_over="scores"),
+    Format("salt", "salt.salt", "SALT", (".slt",), is_usual=True, passes_over="headers, codes and morpheme marks",
+           cannot_hold="repair ends and types, and most editing terms and discourse markers"),
     _tiers("textgrid", "tiers.textgrid", "Praat TextGrid", (".TextGrid",)),
-    _tiers("eaf", "tiers.eaf", "ELAN", (".eaf",)),
+    _tiers("eaf", "tiers.eaf", "ELAN", (".eaf",), decodes_itself=True),
     Format("utt", "treebank.utt", "SwDA transcript", (".utt",), needs_source=True,
            passes_over="the header, act tags, noises and comments"),
     _corpus("dps", "treebank.dps", "Treebank tagged markup", (".dps",),
@@ -101,35 +113,71 @@ FORMATS = {entry.name: entry for entry in (
     _corpus("conllu", "tokens.conllu", "CoNLL-U", (".conllu",), passes_over="lemmas, tags and the dependency tree"),
     _corpus("pairs", "pairs.files", "Pairs of disfluent and fluent text, as JSON", (),
             options=(*_COLUMNS, "reference_column"), passes_over="the other fields"),
-    _corpus("nxt", "tokens.nxt", "AMI NXT", (".nxt",),
+    _corpus("nxt", "tokens.nxt", "AMI NXT", (".nxt",), is_binary=True,
             passes_over="act types, noises and the disfluency types that are not repairs"),
 )}
 # fmt: on
 _DISFL_QA = re.compile(rb'"disfluent"\s*:\s*"')
+_PROSE_SUFFIXES = ("", ".txt", ".text", ".md")
 _FOREIGN_SUFFIXES = (".doc", ".htm", ".html", ".numbers", ".ods", ".odt", ".pages", ".pdf", ".rtf", ".xls", ".xml")
 
 
 def format_of(file: str, writing: bool = False) -> Format | None:
+    """By the longest suffix that fits."""
     name = PurePath(file).name.lower()
     usable = (entry for entry in FORMATS.values() if (entry.writes if writing else entry.reads))
-    return next((entry for entry in usable if any(name.endswith(suffix.lower()) for suffix in entry.suffixes)), None)
+    fitting = [(len(suffix), entry) for entry in usable for suffix in entry.suffixes if name.endswith(suffix.lower())]
+    return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+
+def _unreadable(file: str, what: str) -> DisflError:
+    suffixes = " ".join(suffix for entry in FORMATS.values() if entry.reads for suffix in entry.suffixes)
+    return DisflError(f"{file}: {what}. The formats that it reads are {suffixes}; --from names one whatever the suffix")
+
+
+def _by_content(source: Source, file: str) -> Source:
+    """For plain text, and for a suffix that we do not know. A structured file is never read as prose."""
+    text = source.text
+    if name := format_shown(text) or ("dff" if is_markup(source.data) else None):
+        return replace(source, format=name)
+    if structure := foreign_structure(text, PurePath(file).suffix.lower() not in _PROSE_SUFFIXES):
+        raise _unreadable(file, f"it holds {structure}, which disfl will not read as plain text")
+    return FORMATS["dff"].module.from_marked_text(source) if has_marks(text) else source
+
+
+def _source(data: bytes, file: str, format_name: str | None, options: Mapping[str, str]) -> Source:
+    entry = FORMATS[format_name] if format_name else format_of(file)
+    if entry is None and (suffix := PurePath(file).suffix.lower()) in _FOREIGN_SUFFIXES:
+        raise _unreadable(file, f"disfl does not read {suffix} files")
+    entry = entry or FORMATS["text"]
+    if not data:
+        raise DisflError(f"{file}: the input is empty")
+    if data.startswith(b"ooBinaryFile"):
+        raise DisflError(f"{file}: this is a binary TextGrid; in Praat, choose Save as text file")
+    is_text = not entry.is_binary and not entry.decodes_itself
+    source = Source(entry.name, data, decode(data, file, options.get("encoding", ""))[1] if is_text else "utf-8")
+    source = _by_content(source, file) if entry.name == "text" and not format_name else source
+    if file.lower().endswith((".json", ".jsonl")) and (
+        options.get("reference_column") or _DISFL_QA.search(data, 0, 4000)
+    ):
+        source = replace(source, format="pairs")
+    known = (*FORMATS[source.format].options, "reference_column")
+    return replace(source, options={name: value for name, value in options.items() if name in known})
 
 
 def read_bytes(
     data: bytes, file: str, format_name: str | None = None, options: Mapping[str, str] | None = None
 ) -> list[Transcript]:
-    """The documents in a file, whose format is taken from its name unless one is given.
+    """The documents in a file, whose format is taken from its name or its content unless one is given.
 
     Each format takes the `options` that it knows. Raises `Ambiguous` where it needs one that is not there.
     """
     check_size(len(data), file)
-    entry = FORMATS[format_name] if format_name else format_of(file)
-    if entry is None and (suffix := PurePath(file).suffix.lower()) in _FOREIGN_SUFFIXES:
-        raise DisflError(f"{file}: disfl does not read {suffix} files; save it as .docx, .xlsx, .csv or .txt")
-    entry = entry or FORMATS["dff" if is_markup(data) else "text"]
-    if not data:
-        raise DisflError(f"{file}: the input is empty")
-    transcripts = [recognised(one) for one in _read(entry, data, file, options or {}) if one.units]
+    source = _source(data, file, format_name, options or {})
+    entry = FORMATS[source.format]
+    has_pairs = entry.is_table and source.options.get("reference_column")
+    read = FORMATS["pairs"].module.read_table if has_pairs else entry.module.read
+    transcripts = [recognised(one) for one in read(source, file) if one.units]
     if not transcripts:
         raise DisflError(f"{file}: there are no words in it")
     for transcript in transcripts:
@@ -137,13 +185,18 @@ def read_bytes(
     return list(map(reviewed, transcripts)) if options and options.get("reviewed") else transcripts
 
 
-def _read(entry: Format, data: bytes, file: str, options: Mapping[str, str]) -> list[Transcript]:
-    has_pairs = bool(options.get("reference_column"))
-    if has_pairs and entry.is_table:
-        return FORMATS["pairs"].call("read_table", entry, data, file, options)
-    if file.lower().endswith((".json", ".jsonl")) and (has_pairs or _DISFL_QA.search(data, 0, 4000)):
-        entry = FORMATS["pairs"]
-    return entry.call("read", data, file, **{name: value for name, value in options.items() if name in entry.options})
+def _writable(transcript: Transcript) -> Transcript:
+    """A stored document whose source is now read otherwise is written anew, since its words would land elsewhere."""
+    source = transcript.source
+    if source and source.is_stale and not FORMATS[source.format].needs_source:
+        texts = None
+        with suppress(DisflError):
+            texts = [
+                turn.text for one in FORMATS[source.format].module.read(source, transcript.name) for turn in one.turns
+            ]
+        if texts != [turn.text for turn in transcript.turns]:
+            transcript = replace(transcript, source=None)
+    return transcript.respaced()
 
 
 def writer_named(format_name: str) -> Format:
@@ -166,7 +219,7 @@ def write_parts(
     from disfl_core.formats.outputs import check_writable
 
     entry = writer_named(format_name)
-    checked = (check_writable(transcript.respaced(), entry, several) for transcript in transcripts)
+    checked = (check_writable(_writable(transcript), entry, several) for transcript in transcripts)
     settings = {"drop_markers": drop_markers} if entry.cleans else {}
     if several and hasattr(entry.module, "write_many"):
         return entry.call("write_many", checked, **settings)

@@ -25,13 +25,14 @@ def by_place(transcript: Transcript, texts_of: Callable[[Unit], Iterable[str]], 
     return _gathered(transcript, ((place, text + separator) for place, text in placed if text))
 
 
-def _as_typed(unit: Unit) -> list[str]:
+def as_typed(unit: Unit) -> list[str]:
+    """Each word, with the space that follows it if one does."""
     return [f"{word} " if space else word for word, space in zip(unit.words, unit.spaces, strict=True)]
 
 
 def words_by_place(transcript: Transcript) -> list[str]:
     """The words, with any corrections."""
-    return by_place(transcript, _as_typed, "")
+    return by_place(transcript, as_typed, "")
 
 
 def markup_by_place(transcript: Transcript) -> list[str]:

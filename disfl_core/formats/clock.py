@@ -1,20 +1,24 @@
 """Times as transcripts print them."""
 
-import math
+import re
 import unicodedata
 
 TIME = r"\d{1,3}(?::\d{1,2}){1,2}(?:[.,]\d{1,9})?"
+_SPELLED = re.compile(r"((?:\d+:){0,2}(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:(ms)|s|sec)?", re.IGNORECASE)
+_NO_TIME = 1e14
 
 
 def seconds(text: object) -> float | None:
-    """From ``1:02:03.5``, ``02:03,5`` or ``123.5``; None for anything else."""
-    total = 0.0
-    try:
-        for part in unicodedata.normalize("NFKC", str(text)).replace(",", ".").split(":"):
-            total = 60 * total + float(part)
-    except ValueError:
+    """From ``1:02:03.5``, ``02:03,5``, ``123.5``, ``123.5s`` or ``123500ms``; None for anything else."""
+    if isinstance(text, int | float):
+        return round(float(text), 6) if abs(text) < _NO_TIME else None
+    match = _SPELLED.fullmatch(unicodedata.normalize("NFKC", str(text)).replace(",", ".").strip())
+    if not match:
         return None
-    return round(total, 6) if math.isfinite(total) else None
+    total = 0.0
+    for part in match[1].split(":"):
+        total = 60 * total + float(part)
+    return round(total / 1000 if match[2] else total, 6) if total < _NO_TIME else None
 
 
 def clock(time: float) -> str:

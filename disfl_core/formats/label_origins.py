@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import groupby
 
 from disfl_core.transcript import Origin, Transcript
-from disfl_core.transcript.gold import Purpose, usable_as_gold
 
 _WORDING: dict[Origin, str] = {
     "confirmed": "confirmed by a person",
@@ -71,11 +70,6 @@ def with_statement(text: str, transcript: Transcript, at: int, before: str = "",
     if before:  # a tab is a separator in most formats
         line = line.replace("\t", " ")
     return _STATEMENT.sub(line, text, 1) if _STATEMENT.search(text) else text[:at] + before + line + after + text[at:]
-
-
-def require_gold(transcript: Transcript, purpose: Purpose) -> None:
-    if not transcript.corpus or transcript.corpus.is_annotated:
-        usable_as_gold([transcript], purpose)
 
 
 def reviewed(transcript: Transcript) -> Transcript:

@@ -1,14 +1,16 @@
 """Which outputs suit a transcript, what each of them loses, and how several documents share one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from mimetypes import guess_type
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import FORMATS, Format, writer_named
+from disfl_core.formats import FORMATS, Format, read_bytes, write_bytes, writer_named
 from disfl_core.formats.treebank import dff
 from disfl_core.paths import safe_name
-from disfl_core.transcript import Transcript
+from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript.words import counted, plain_form
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def _source_format(transcript: Transcript) -> str | None:
 
 
 def _is_timed(transcript: Transcript) -> bool:
-    return all(turn.start is not None and turn.end is not None for turn in transcript.turns if turn.words)
+    return all(turn.start is not None for turn in transcript.turns if turn.words)
 
 
 def _losses(transcript: Transcript, target: Format) -> Iterator[str]:
@@ -43,14 +45,26 @@ def _losses(transcript: Transcript, target: Format) -> Iterator[str]:
         yield target.cannot_hold
     if source and route == ("chat", "chat") and b"\n%mor:" in source.data:
         yield "the alignment of %mor and %gra wherever a retrace changes (run MOR again)"
-    if route[0] == "xlsx" and target.is_table:
-        yield "charts and images" if origin == target else "formatting and the other sheets"
-    if origin and (origin == target or route == ("text", "clean") or (origin.is_table and target.is_table)):
+    if route[0] == "xlsx" and target.is_table and origin != target:
+        yield "formatting and the other sheets"
+    if target.needs_word_times and (
+        untimed := sum(not times for times, _ in target.module.cut_runs(transcript.respaced()))
+    ):
+        yield f"{counted(untimed, 'cut')} without times of their own"
+    if origin and (
+        origin == target
+        or route == ("text", "clean")
+        or target.needs_word_times
+        or (origin.is_table and target.is_table)
+    ):
         return
     if not target.holds_speakers and len({turn.speaker for turn in transcript.turns}) > 1:
         yield "speakers"
     if not target.holds_times and any(turn.start is not None for turn in transcript.turns):
-        yield "end times" if target.name == "docx" else "times"
+        if target.name not in ("docx", "clean", "salt"):
+            yield "times"
+        elif any(turn.end is not None for turn in transcript.turns):
+            yield "end times"
     if target.name == "chat":
         yield "punctuation and symbols that CHAT does not allow in words"
     if origin and origin.passes_over:
@@ -63,6 +77,21 @@ def what_is_lost(transcript: Transcript, format_name: str) -> str:
     return f"Leaves out {losses}." if losses else ""
 
 
+def _labels(unit: Unit) -> tuple:
+    return tuple(map(plain_form, unit.words)), unit.repairs, unit.fillers, unit.ending == "abandoned"
+
+
+def corrections_lost(original: Transcript, corrected: Transcript, format_name: str) -> int:
+    """How many of the corrected units would not be read back from this format just as they are."""
+    entry, as_imported = FORMATS[format_name], {(unit.places, _labels(unit)) for unit in original.units}
+    wanted = Counter(_labels(unit) for unit in corrected.units if (unit.places, _labels(unit)) not in as_imported)
+    # Clean text shows a correction by what it cuts.
+    if not wanted or not entry.cannot_hold or entry.cleans:
+        return 0
+    written = read_bytes(write_bytes([corrected], format_name), file_name(corrected, format_name), format_name)
+    return (wanted - Counter(_labels(unit) for one in written for unit in one.units)).total()
+
+
 def file_name(transcript: Transcript, format_name: str) -> str:
     kind = ".clean" if format_name == "clean" else ""
     return f"{safe_name(transcript.name)}{kind}{FORMATS[format_name].suffixes[0]}"
@@ -72,7 +101,14 @@ def downloads_for(transcript: Transcript) -> list[Download]:
     """The formats worth offering, with the transcript's own first. `write_bytes` gives the content of each."""
     own = filter(None, [own_format(transcript)])
     is_timed = _is_timed(transcript)
-    offered = (name for name, entry in FORMATS.items() if entry.is_usual or (entry.needs_times and is_timed))
+    has_word_times = any(turn.times for turn in transcript.turns)
+    offered = (
+        name
+        for name, entry in FORMATS.items()
+        if entry.is_usual
+        or (entry.needs_times and is_timed and name != "sbv")
+        or (entry.needs_word_times and has_word_times)
+    )
     downloads = []
     for name in dict.fromkeys([*own, *offered]):
         file = file_name(transcript, name)
@@ -95,6 +131,8 @@ def check_writable(transcript: Transcript, entry: Format, among_others: bool) ->
         raise DisflError(f"{transcript.name}: only a {entry.title} file can be written as one; try --to jsonl or dff")
     if entry.needs_times and not _is_timed(transcript):
         raise DisflError(f"{transcript.name}: {entry.title} need start and end times, which this transcript lacks")
+    if entry.needs_word_times and not any(turn.times for turn in transcript.turns):
+        raise DisflError(f"{transcript.name}: cuts need a time for each word, which this transcript lacks")
     if among_others and not shares_a_file(transcript, entry.name):
         raise DisflError(
             f"these documents cannot share one {entry.suffixes[0]} file; "

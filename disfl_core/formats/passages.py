@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from disfl_core.transcript import Source, Transcript, Turn, Unit, join_units
 from disfl_core.transcript.words import split_punctuation
@@ -22,6 +23,20 @@ def speech_runs_on(earlier: Turn, later: Turn, longest_pause: float = LONGEST_PA
     return later.start - earlier.end <= longest_pause
 
 
+def _runs_back(earlier: Turn, later: Turn) -> bool:
+    """A clock that runs back has begun another recording."""
+    return earlier.start is not None and later.start is not None and later.start < earlier.start
+
+
+def quoted(text: str) -> str:
+    """The beginning of a text, for a warning that names it."""
+    return repr(shorten(" ".join(text.split()), 60, placeholder=" …") or text[:60])
+
+
+def names_speakers(transcript: Transcript) -> bool:
+    return any(turn.speaker != ONLY_SPEAKER for turn in transcript.turns)
+
+
 def with_speakers(turns: Sequence[Turn]) -> list[Turn]:
     """Name the speaker of the turns that have none."""
     default = UNKNOWN_SPEAKER if any(turn.speaker for turn in turns) else ONLY_SPEAKER
@@ -36,7 +51,7 @@ def in_passages(name: str, turns: Sequence[Turn], source: Source, runs_on: Calla
     latest: dict[str, tuple[int, list[Unit]]] = {}
     for index, unit in zip((index for index, turn in enumerate(turns) if turn.words), whole.units, strict=True):
         earlier, passage = latest.get(unit.speaker, (0, []))
-        if not passage or not runs_on(earlier, index):
+        if not passage or _runs_back(turns[earlier], turns[index]) or not runs_on(earlier, index):
             passages.append(passage := [])
         passage.append(unit)
         latest[unit.speaker] = index, passage

@@ -12,8 +12,8 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.archives import is_archive, members, zipped
 from disfl_core.formats.limits import MAX_FILE_BYTES, check_size
+from disfl_core.formats.sniffing import HEAD_BYTES, is_markup
 from disfl_core.formats.switchboard import split_named
-from disfl_core.formats.treebank.sniffing import HEAD_BYTES, is_markup
 from disfl_core.inputs.registered import path_or_corpus
 from disfl_core.transcript import Transcript
 
@@ -21,7 +21,9 @@ OnFailure = Callable[[DisflError], None]
 
 _NXT_LAYER = re.compile(r"(?P<meeting>[^.]+)\.[A-Z]\.(?:words|disfluency|dialog-act)\.xml")
 _HIDDEN = re.compile(r"\.[^.]|~\$|__MACOSX")
-_ABOUT_THE_CORPUS = re.compile(r"\d*(?:readme|licen[cs]e|copying|changelog)(?![a-z])|swda-metadata", re.IGNORECASE)
+_ABOUT_THE_CORPUS = re.compile(
+    r"\d*(?:readme|licen[cs]e|copying|changelog)(?![a-z])|swda-metadata|label-origins\.json", re.IGNORECASE
+)
 
 
 class InputFile(NamedTuple):

@@ -137,7 +137,7 @@ class Model(ABC):
                 for unit, turns in zip(labelled.units, labelled.turn_indexes(), strict=True)
             )
             labelled = labelled.with_units(units)
-        return replace(labelled.with_origin("suggested"), problems=())
+        return replace(labelled.as_suggested(), problems=())
 
     def detect(self, text: str, lines: bool = False) -> Transcript:
         """Find the repairs in plain text. With `lines`, each non-empty line is exactly one unit."""

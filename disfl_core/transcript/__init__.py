@@ -45,6 +45,8 @@ class Turn:
     """The indexes of the words that no space follows."""
     line: int = field(default=0, compare=False)
     """The line, row or paragraph of the source where it begins, from 1; 0 in a format that has none."""
+    gaps: frozenset[int] = frozenset()
+    """The indexes of the words after which something was said that nobody could make out."""
 
     @property
     def text(self) -> str:
@@ -90,6 +92,11 @@ class Source:
     options: Mapping[str, str] = field(default_factory=dict, hash=False)
     is_stale: bool = False
     """Whether an earlier version read it, which may have found other words and speakers in the same bytes."""
+
+    @property
+    def text(self) -> str:
+        """With its byte-order mark, if it has one, so that encoding it gives `data` again."""
+        return self.data.decode(self.encoding)
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +171,23 @@ class Transcript:
             return self
         units = (replace(unit, unspaced=frozenset(unspaced.intersection(unit.places))) for unit in self.units)
         return replace(self, units=tuple(units))
+
+    def unit_times(self) -> list[tuple[float | None, float | None]]:
+        """Each unit's start and end: those of its words where they have any, and else of its first and last turn."""
+        by_place, found = self.word_times(), []
+        for unit, turns in zip(self.units, self.turn_indexes(), strict=True):
+            first, last = by_place[unit.places[0]], by_place[unit.places[-1]]
+            found.append(
+                (first[0] if first else self.turns[turns[0]].start, last[1] if last else self.turns[turns[-1]].end)
+            )
+        return found
+
+    def as_suggested(self) -> Transcript:
+        """A model's labels. It did not hear what was said in a gap, so it cannot know of a repair across one."""
+        starts = accumulate((len(turn.words) for turn in self.turns), initial=0)
+        gaps = {at + index for at, turn in zip(starts, self.turns, strict=False) for index in turn.gaps}
+        units = (unit.without_repairs_across(gaps) for unit in self.units) if gaps else self.units
+        return replace(self, units=tuple(units)).with_origin("suggested")
 
     def with_origin(self, origin: Origin) -> Transcript:
         """The same labels, all said to be of this origin."""

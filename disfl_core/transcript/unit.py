@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple, get_args
 
@@ -87,8 +87,8 @@ class Unit:
             return [True] * len(self.words)
         following = (*self.places[1:], self.places[-1] + 1)
         return [
-            at not in self.unspaced or later != at + 1 or not can_join(word)
-            for word, at, later in zip(self.words, self.places, following, strict=True)
+            at not in self.unspaced or later != at + 1 or (after[:1].isalnum() and not can_join(word))
+            for word, after, at, later in zip(self.words, (*self.words[1:], ""), self.places, following, strict=True)
         ]
 
     @property
@@ -228,6 +228,19 @@ class Unit:
             self.unspaced and self.unspaced.intersection(places),
             self.origin,
         )
+
+    def without_repairs_across(self, places: set[int]) -> Unit:
+        """Without those that go on past one of these places before the repair proper begins."""
+        kept = tuple(
+            repair
+            for repair, onset in zip(self.repairs, self.onsets, strict=True)
+            if places.isdisjoint(self.places[repair.start : onset])
+        )
+        if kept == self.repairs:
+            return self
+        unit = replace(self, repairs=kept)
+        flags = zip(self.probability or (), self.edited, unit.edited, strict=False)
+        return replace(unit, probability=tuple(value if old == new else 0.0 for value, old, new in flags) or None)
 
     def flaw(self) -> str | None:
         """Why these labels cannot be written as well-formed markup, or None if they can."""

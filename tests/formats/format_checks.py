@@ -17,7 +17,9 @@ def read(content, file, **options):
 
 def read_source(source, name):
     """A transcript as it was first read."""
-    return replace(read_bytes(source.data, name, source.format, source.options)[0], name=name)
+    return replace(
+        read_bytes(source.data, name, source.format, {**source.options, "encoding": source.encoding})[0], name=name
+    )
 
 
 def written(transcript, format_name):

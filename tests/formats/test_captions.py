@@ -96,6 +96,32 @@ def test_cleaned_srt_is_numbered_anew_in_its_own_encoding(newline):
     assert output == expected.replace("\n", newline)
 
 
+def test_dialogue_dashes_part_speakers_and_survive_cleaning():
+    transcript = read(srt("-Is is it the\n-The pier. -Um, no.", "{\\an8}IDA: so so"), "a.srt")
+    assert passages(transcript) == ["Is is it the", "The pier.", "Um, no.", "so so"]
+    assert written(with_repeats(transcript), "srt") == srt("-Is it the\n-The pier. -No.", "{\\an8}IDA: so")
+
+
+def test_the_label_of_an_emptied_cue_passes_to_the_next():
+    output = written(with_repeats(read(srt("IDA: Yes.", "TOM: Um,", "we left."), "a.srt")), "srt")
+    assert turns(read(output, "a.srt")) == [("IDA", "Yes."), ("TOM", "we left.")]
+
+
+def test_styles_and_readings_are_not_words():
+    assert passages(read(vtt("<s>old</s><br>gate <ruby>門<rt>mon</rt></ruby> <sighs>"), "a.vtt")) == [
+        "old gate 門 <sighs>"
+    ]
+
+
+def test_a_mistyped_time_is_read_or_named():
+    content = (
+        srt("one", "two", "three").replace(" --> 00:00:01", " -> 00:00:01").replace("00:00:02,000 -->", "00:00: -->")
+    )
+    transcript = read(f"A title\n\n{content}", "a.srt")
+    assert " ".join(passages(transcript)) == "one two three"
+    assert [problem.line for problem in transcript.problems] == [1, 12]
+
+
 def test_captions_need_times():
     with pytest.raises(DisflError, match="need start and end times"):
         written(from_text("hello"), "srt")

@@ -154,3 +154,12 @@ def test_real_corpora(corpora, folder, documents, words, edited):
 def test_corpus_folders_give_only_their_calls(corpora):
     assert [file.suffix for file in corpus_files([corpora / "swda"])] == [".utt"] * 1114
     assert len(disfl_core.read(corpora / "switchboard-sample")) == 36
+
+
+def test_conllu_keeps_its_spacing_and_its_speaker_ids():
+    forms = ["eye", "-", "to", "-", "eye"]
+    tokens = [
+        (at, form, "PUNCT" if form == "-" else "X", 0, "root", "SpaceAfter=No") for at, form in enumerate(forms, 1)
+    ]
+    (unit,) = read("# speaker_id = L2\n" + sentence("s1", *tokens), "a.conllu").units
+    assert (unit.speaker, unit.text, unit.words) == ("L2", "eye-to-eye", ("eye", "-to", "-eye"))

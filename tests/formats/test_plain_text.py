@@ -1,11 +1,12 @@
 import pytest
-from format_checks import passages, read, times, turns, with_repeats, written
+from format_checks import markup, passages, read, times, turns, with_repeats, written
 from hypothesis import given
 from hypothesis import strategies as st
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import read_bytes
+from disfl_core.formats import read_bytes, write_bytes
 from disfl_core.formats.prose.text import from_text
+from disfl_core.formats.questions import Ambiguous
 from disfl_core.formats.verbatim import verbatim_notice
 
 
@@ -104,7 +105,9 @@ def test_with_lines_each_line_is_one_unit(lines):
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters=":："), max_size=80))
 def test_text_without_a_colon_keeps_every_word(text):
-    assert [word for turn in from_text(text).turns for word in turn.words] == text.removeprefix("\ufeff").split()
+    transcript = from_text(text)
+    if {turn.speaker for turn in transcript.turns} <= {"A"}:
+        assert " ".join(turn.text for turn in transcript.turns).split() == text.removeprefix("\ufeff").split()
 
 
 def test_clean_text_keeps_labels_stamps_and_blank_lines():
@@ -113,7 +116,7 @@ def test_clean_text_keeps_labels_stamps_and_blank_lines():
     assert written(with_repeats(from_text(text)), "clean") == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_give_the_same_words(encoding, newline):
     data = f"Zoë: it’s a café{newline}Bo: oui{newline}".encode(encoding)
@@ -123,7 +126,93 @@ def test_encodings_and_line_ends_give_the_same_words(encoding, newline):
 def test_markup_without_a_suffix_is_read_as_markup():
     text = "A.1: [ we, + we ] left. /\nB.2: {F Uh, } why? /\n"
     assert read(text, "calls").units[0].edited == [True, False, False]
-    assert not read(text, "calls.txt").labelled
+    assert read(text, "calls.txt").labelled
+    assert not read_bytes(text.encode(), "calls.txt", "text")[0].labelled
+
+
+def test_marked_text_with_names_has_a_unit_on_each_line():
+    transcript = read("Ida: the [ red, + blue ] one\nTom: {F um } yes\nIda: good\n", "a.txt")
+    assert markup(transcript) == ["the [ red, + blue ] one /", "{F um } yes /", "good /"]
+    assert [unit.speaker for unit in transcript.units] == ["Ida", "Tom", "Ida"]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        *(
+            "{}\t",
+            "[{}] ",
+            "<{}> ",
+            "**{}:** ",
+            "**{}**: ",
+            "{}:",
+            "{} - ",
+            "{} : ",
+            "{}\xa0: ",
+            "{}> ",
+            "- {}: ",
+            "{}\n",
+        ),
+        *("12  {}: ", "{}    00:00:01    ", "{} 0:01 ", "[0:01] {} - ", "**{}** (00:01): ", ">> {}: ", "{}     "),
+    ],
+)
+@pytest.mark.parametrize("names", [("Ida", "Tom"), ("Ida Berg", "T. Ng"), ("SPEAKER_00", "SPEAKER_01")])
+def test_a_head_that_recurs_is_a_speaker(head, names):
+    said = list(zip(names * 2, ["we walked to the,", "to the pier.", "Um, yes.", "No no."], strict=True))
+    assert turns(read("".join(f"{head.format(name)}{text}\n" for name, text in said), "a.txt")) == said
+
+
+@pytest.mark.parametrize(
+    "names", [("ida", "tom"), ("He", "She"), ("THE COURT", "Q"), ("1", "2"), ("Ida | Acme", "+15550100")]
+)
+def test_any_short_head_is_a_name_where_it_takes_turns(names):
+    assert [name for name, _ in turns(from_text("".join(f"{name}: so it is.\n" for name in names * 2)))] == [*names] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["[UM] we left\n[UH] we came\n[UM] so", "[laughs] yes\n[coughs] no\n[laughs] ok", "Well - no\nSo - yes"]
+)
+def test_notes_and_fillers_are_not_speakers(text):
+    assert turns(read(text, "a.txt")) == [("A", line) for line in text.splitlines()]
+
+
+def test_heads_that_may_be_words_are_asked_about():
+    text = "Paris - that was lovely\nRome - less so"
+    with pytest.raises(Ambiguous, match="--speakers from 'yes', 'no'"):
+        read(text, "a.txt")
+    assert [name for name, _ in turns(read(text, "a.txt", speakers="yes"))] == ["Paris", "Rome"]
+    assert passages(read(text, "a.txt", speakers="no")) == text.splitlines()
+
+
+def test_a_clock_that_runs_back_parts_passages():
+    assert len(passages(from_text("[00:09:00] we took the\n[00:00:01] the bus"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Мы мы ушли рано утром домой.", "cp1251"),
+        ("我们 我们 今天 去 学校。", "gbk"),
+        ("Łódź żyje, się śmieje.", "cp1250"),
+    ],
+)
+def test_another_encoding_is_asked_for_and_then_read(text, encoding):
+    with pytest.raises(Ambiguous, match="--encoding"):
+        read(text.encode(encoding), "a.txt")
+    assert passages(read(text.encode(encoding), "a.txt", encoding=encoding)) == [text]
+
+
+def test_a_file_in_two_encodings_is_refused():
+    with pytest.raises(DisflError, match="--encoding"):
+        read("the café shut\n".encode() + "it’s late".encode("cp1252"), "a.txt")
+
+
+def test_clean_text_of_several_documents_reads_back_as_several():
+    written_ = write_bytes([from_text("Q: one\nB: two", "first"), from_text("three", "second")], "clean")
+    assert [(one.name, passages(one)) for one in read_bytes(written_, "a.txt")] == [
+        ("first", ["one", "two"]),
+        ("second", ["three"]),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +222,11 @@ def test_markup_without_a_suffix_is_read_as_markup():
         (b"\x00\x01\x02\xff", "a.txt", "not a text file"),
         (b"x" * 1001, "a.txt", "limit is 1,000"),
         (b"{\\rtf1 hello}", "a.rtf", "does not read .rtf"),
+        (b'<?xml version="1.0"?><Trans><Turn>hi</Turn></Trans>', "a.trs", "holds XML.*reads are .dff"),
+        (b'{"said": "hi"}', "a.txt", "holds JSON"),
+        (b"call 1 0.50 0.25 hello", "a.ctm", "holds time codes"),
+        (b"[00:12.00]hello there", "a.lrc", "holds time codes"),
+        (b"token|speaker|ts|end\nhi|1||\nyou|1||\n", "a.nlp", "holds columns"),
     ],
 )
 def test_refusals_name_the_cause(data, file, cause):

@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 
 import openpyxl
 import pytest
@@ -6,6 +7,7 @@ from format_checks import corrected, markup, passages, read, times, turns, with_
 
 from disfl_core.errors import DisflError
 from disfl_core.formats import write_bytes
+from disfl_core.formats.archives import members, zipped
 from disfl_core.formats.prose.text import from_text
 from disfl_core.formats.questions import Ambiguous
 
@@ -118,6 +120,68 @@ def test_a_workbook_keeps_its_other_sheets_and_formulas():
         1,
         "repetition",
     ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "who said it,start,end,text\nIda,0,2,we took the\nTom,2,4,the bus\n",
+        "Ida,0,2,we took the\nTom,2,4,the bus\n",
+        "text,from,to,voice\nwe took the,0.0,2.0,Ida\nthe bus,2.0,4.0,Tom\n",
+        "text,Start (ms),End (ms),speaker_no\nwe took the,0,2000,Ida\nthe bus,2000,4000,Tom\n",
+    ],
+)
+def test_speakers_and_times_are_known_by_their_values(table):
+    transcript = read(table, "a.csv")
+    assert (turns(transcript), times(transcript)) == ([("Ida", "we took the"), ("Tom", "the bus")], [(0, 2), (2, 4)])
+
+
+def test_two_columns_that_could_be_the_speakers_are_asked_about():
+    with pytest.raises(Ambiguous, match="--speaker-column from 'side', 'mood', 'none'"):
+        read("side,mood,start,end,text\nleft,calm,0,1,we took the\nright,cross,1,2,the bus\n", "a.csv")
+
+
+@pytest.mark.parametrize("rows", ["a,9,10,we took the\na,0,1,the bus", "a,0,1,we took the\nb,1,2,the bus"])
+def test_rows_of_two_recordings_are_not_joined(rows):
+    assert passages(read(f"file,start,end,text\n{rows}\n", "a.csv")) == ["we took the", "the bus"]
+
+
+@pytest.mark.parametrize(("row", "unit"), [("1500,3000", "milliseconds"), ("00:00:01:12,00:00:03:00", "24fps")])
+def test_an_unclear_unit_of_time_is_asked_for(row, unit):
+    table = f"start,end,text\n{row},we left\n"
+    with pytest.raises(Ambiguous, match=f"--time-unit from.*{unit}"):
+        read(table, "a.csv")
+    assert times(read(table, "a.csv", time_unit=unit)) == [(1.5, 3)]
+
+
+def test_no_row_vanishes():
+    assert len(passages(read("so we left\nit rained\nUtterance\nwe came home\n", "a.csv"))) == 4
+    assert len(turns(read('who\ttext\nIda\t"we left\nTom\tand came home"\nIda\tyes\n', "a.tsv"))) == 3
+    assert "we left" in str(read("who,text,code\nIda,Yes, we left\n", "a.csv").problems[0])
+    assert "'More' is not read" in str(
+        read(workbook(Talk=[["text"], ["yes"]], More=[["and so we left"]]), "a.xlsx").problems[0]
+    )
+
+
+def with_sheet_xml(data, old, new):
+    return zipped((name, part.replace(old, new) if "sheet1" in name else part) for name, part in members(data, "a"))
+
+
+def test_a_workbook_keeps_saved_values_and_merged_cells():
+    data = with_sheet_xml(workbook(Talk=[["n", "text"], ["=2+2", "we we left"]]), b"</f><v></v>", b"</f><v>4</v>")
+    data = with_sheet_xml(data, b"</sheetData>", b'</sheetData><mergeCells><mergeCell ref="B2:D2"/></mergeCells>')
+    output = write_bytes([with_repeats(read(data, "a.xlsx"))], "xlsx")
+    sheet = openpyxl.load_workbook(io.BytesIO(output), data_only=True).active
+    assert (sheet["A2"].value, sheet["E1"].value, sheet["E2"].value) == (4, "disfl_clean", "we left")
+
+
+def test_a_far_cell_costs_no_memory():
+    data = workbook(Talk=[{1: "text", 16_000: "far"}, *[["we left"]] * 300])
+    tracemalloc.start()
+    transcript = read(data, "a.xlsx")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert transcript.word_count == 600 and peak < 10_000_000
 
 
 def test_two_likely_sheets_are_asked_about():

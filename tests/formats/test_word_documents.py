@@ -66,6 +66,26 @@ def test_a_table_of_speakers_and_speech():
     assert texts(write_bytes([with_repeats(transcript)], "docx"), "w:del")[:2] == ["Ana", "We left."]
 
 
+def test_clean_text_keeps_headings_and_stamps_and_a_heading_is_no_speaker():
+    document = docx.Document()
+    document.add_heading("Visit 2: the pier")
+    for line in ("[00:00:03] Ida: We we left.", "[00:00:09] Tom: Why?"):
+        document.add_paragraph(line)
+    transcript = with_repeats(read(saved(document), "a.docx"))
+    assert [speaker for speaker, _ in turns(transcript)] == ["Ida", "Tom"]
+    assert write_bytes([transcript], "clean") == b"Visit 2: the pier\n[00:00:03] Ida: We left.\n[00:00:09] Tom: Why?\n"
+
+
+def test_no_insertion_stands_inside_another_authors():
+    document = docx.Document()
+    paragraph = document.add_paragraph("The the van left.")._p
+    paragraph.append(theirs := paragraph.makeelement(qn("w:ins"), {qn("w:id"): "1", qn("w:author"): "Ida"}))
+    theirs.append(paragraph[0])
+    output = write_bytes([with_repeats(read(saved(document), "a.docx"))], "docx")
+    assert texts(output, "w:del") == ["The van left."]
+    assert not docx.Document(io.BytesIO(output)).element.body.xpath("//w:ins//w:ins")
+
+
 @settings(max_examples=30)
 @given(
     st.lists(st.sampled_from(["The", "the", "the,", "um,", "Um", "end.", '"so', "<b>", "👍🏽", "e\u0301"]), min_size=1)

@@ -17,7 +17,7 @@ def pair_choices(transcripts: Sequence[Transcript]) -> list[str]:
     first = transcripts[0]
     if len(transcripts) > 1 or first.source is None or not FORMATS[first.source.format].is_table:
         return []
-    rows = FORMATS[first.source.format].call("rows_of", first.source, first.name)
+    rows = FORMATS[first.source.format].module.rows_of(first.source, first.name)
     return list(find_columns(rows, first.name, first.source.options.get("text_column", "")).names)
 
 

@@ -2,41 +2,46 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from disfl_core.errors import DisflError
-from disfl_core.formats import Format
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats import FORMATS
+from disfl_core.formats.decoding import lines_of
 from disfl_core.formats.pairs.pairing import paired_turns
 from disfl_core.formats.questions import Ambiguous
 from disfl_core.formats.tables.columns import Row, cell, find_columns
-from disfl_core.transcript import Transcript, Turn
+from disfl_core.transcript import Source, Transcript, Turn
 
 _DISFLUENT_COLUMNS = ("disfluent", "disfluent question", "verbatim", "source", "input")
 
 
-def read(data: bytes, file: str, reference_column: str = "", **columns: str) -> list[Transcript]:
+def read(source: Source, file: str) -> list[Transcript]:
     """JSON or JSON Lines. Each of Disfl-QA's questions has one repair, so only one deletion counts as that."""
-    rows = json_rows(data, file)
+    rows, columns = json_rows(source, file), source.options
+    reference_column = columns.get("reference_column", "")
     if not reference_column and {"disfluent", "original"} <= set(rows[0]):
         return [_transcript(rows, file, "original", columns, most_deletions=1)]
     return [_transcript(rows, file, reference_column, columns)]
 
 
-def read_table(entry: Format, data: bytes, file: str, options: Mapping[str, str]) -> list[Transcript]:
+def read_table(source: Source, file: str) -> list[Transcript]:
     """A table in any format, with the `reference_column` among the options."""
+    options, module = source.options, FORMATS[source.format].module
     reference = options["reference_column"]
-    known = {name: value for name, value in options.items() if name in entry.options}
     try:
-        source = entry.call("read", data, file, **{**known, "text_column": reference})[0].source
+        # Reading it finds the sheet.
+        source = module.read(replace(source, options={**options, "text_column": reference, "time_unit": "none"}), file)[
+            0
+        ].source
     except Ambiguous as question:
         raise _about_reference(question) if question.option == "text_column" else question from None
-    return [_transcript(entry.call("rows_of", source, file), file, reference, options)]
+    return [_transcript(module.rows_of(source, file), file, reference, options)]
 
 
-def json_rows(data: bytes, file: str) -> list[list[str]]:
+def json_rows(source: Source, file: str) -> list[list[str]]:
     """A header and a row for each record of a list, of an object by id, or of JSON Lines."""
-    lines = [line for line in decode_lines(data, file)[0] if line.strip()]
+    lines = [line for line in lines_of(source) if line.strip()]
     try:
         found = list(map(json.loads, lines)) if file.lower().endswith(".jsonl") else json.loads("\n".join(lines))
         records = list(found.values() if isinstance(found, dict) else found)

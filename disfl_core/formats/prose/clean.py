@@ -1,20 +1,25 @@
-"""Clean text. A plain-text file keeps its lines, labels and time stamps; anything else gets a line for each turn."""
+"""Clean text. A text or Word file keeps its lines, labels and stamps; anything else gets a line for each turn."""
 
 from collections.abc import Iterable, Iterator
 
-from disfl_core.cleaning import clean_text, clean_turns
-from disfl_core.formats.prose.dialogue import find_speech
+from disfl_core.cleaning import clean_turns
+from disfl_core.formats.prose.dialogue import find_speech, turn_heads
 from disfl_core.formats.prose.text import text_lines
 from disfl_core.transcript import Transcript
 
 
 def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
-    source = transcript.source
-    if source is None or source.format != "text":
-        return clean_text(transcript, drop_markers).encode()
-    lines = text_lines(source.data.decode(source.encoding))
-    speech = find_speech(lines, bool(source.options.get("lines")))
-    for one, clean in reversed(list(zip(speech, clean_turns(transcript, drop_markers), strict=True))):
+    source, texts = transcript.source, clean_turns(transcript, drop_markers)
+    if source and source.format == "docx":
+        from disfl_core.formats.prose.docx import lines_for_clean_text
+
+        lines, speech = lines_for_clean_text(source, transcript.name)
+    elif source and source.format == "text":
+        speech = find_speech(lines := text_lines(source.text), source)
+    else:
+        headed = zip(turn_heads(transcript), texts, strict=True)
+        return "".join(f"{head}{text}\n" for head, text in headed if text or not head).encode()
+    for one, clean in reversed(list(zip(speech, texts, strict=True))):
         line = lines[one.line]
         old = line[one.start : one.end]
         indent = old[: len(old) - len(old.lstrip())] if clean else ""
@@ -24,4 +29,5 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
 
 def write_many(transcripts: Iterable[Transcript], drop_markers: bool = False) -> Iterator[bytes]:
     for at, one in enumerate(transcripts):
-        yield b"\n" * bool(at) + f"==> {one.name} <==\n".encode() + write(one, drop_markers)
+        gap = "\n" if at else ""
+        yield f"{gap}==> {one.name} <==\n".encode() + write(one, drop_markers)

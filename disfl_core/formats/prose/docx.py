@@ -3,6 +3,7 @@
 import io
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
@@ -19,8 +20,8 @@ from lxml.etree import XMLSyntaxError
 from disfl_core.errors import DisflError, Problem
 from disfl_core.formats.archives import check_office_file
 from disfl_core.formats.by_place import clean_by_place
-from disfl_core.formats.clock import clock
-from disfl_core.formats.prose.dialogue import dialogue, find_speech
+from disfl_core.formats.passages import quoted
+from disfl_core.formats.prose.dialogue import Speech, dialogue, find_speech, turn_heads
 from disfl_core.formats.prose.speaker_labels import NAME, speakers_among
 from disfl_core.formats.prose.tracked_changes import Change, Tracker, paragraph_text
 from disfl_core.formats.safe_xml import Element, xml_text
@@ -29,6 +30,9 @@ from disfl_core.transcript import Source, Span, Transcript
 _PARAGRAPH, _CELL = qn("w:p"), qn("w:tc")
 _HOLD_PARAGRAPHS = {qn(f"w:{tag}") for tag in ("tbl", "tr", "tc", "sdt", "sdtContent", "customXml")}
 _NAME_CELL = re.compile(NAME)
+_STYLE = f"{qn('w:pPr')}/{qn('w:pStyle')}"
+_HEADING = re.compile(r"Title|Subtitle|Heading\d")
+_NUMBERS = re.compile(r"\d+:[\d:.]+")
 _WORD = re.compile(r"\S+")
 
 
@@ -41,8 +45,11 @@ class _Line(NamedTuple):
 def _open(data: bytes, file: str) -> Document:
     check_office_file(data, file, "a Word document")
     try:
-        return docx.Document(io.BytesIO(data))
-    except (OpcError, KeyError, ValueError, XMLSyntaxError, BadZipFile, zlib.error) as error:
+        document = docx.Document(io.BytesIO(data))
+        if document.element.body is None:
+            raise ValueError("no body")
+        return document
+    except (OpcError, AttributeError, TypeError, KeyError, ValueError, XMLSyntaxError, BadZipFile, zlib.error) as error:
         raise DisflError(f"{file}: this is not a Word document, or it is damaged") from error
 
 
@@ -70,14 +77,35 @@ def _spoken_lines(document: Document) -> list[_Line]:
     return [line._replace(text=f"{names[at]}:") if names.get(at) in speakers else line for at, line in enumerate(lines)]
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    document = _open(data, file)
-    lines = [line.text for line in _spoken_lines(document)]
-    transcript = dialogue(PurePath(file).stem, lines, Source("docx", data))
-    if next(document.element.body.iter(qn("w:delText")), None) is not None:
-        problem = Problem(file, 0, "it has tracked deletions, which are read as if they had been accepted")
-        transcript = replace(transcript, problems=(problem,))
-    return [transcript]
+def _is_heading(paragraph: Element) -> bool:
+    style = paragraph.find(_STYLE)
+    return style is not None and bool(_HEADING.fullmatch(style.get(qn("w:val"), "")))
+
+
+def _speech_texts(lines: list[_Line]) -> list[str]:
+    """A title or a heading is nobody's speech, but some services set the speakers' labels as headings."""
+    headings = Counter(_NUMBERS.sub("", line.text) for line in lines if _is_heading(line.paragraph))
+    texts = [line.text for line in lines]
+    if not headings or max(headings.values()) > 1:
+        return texts
+    spoken = ["" if _is_heading(line.paragraph) and line.text[-1:] != ":" else line.text for line in lines]
+    return spoken if "".join(spoken).strip() else texts
+
+
+def read(source: Source, file: str) -> list[Transcript]:
+    document = _open(source.data, file)
+    transcript = dialogue(PurePath(file).stem, _speech_texts(_spoken_lines(document)), source, file)
+    body, notes = document.element.body, []
+    if next(body.iter(qn("w:delText")), None) is not None:
+        notes.append("it has tracked deletions, which are read as if they had been accepted")
+    boxes = ("".join(text.text or "" for text in box.iter(qn("w:t"))) for box in body.iter(qn("w:txbxContent")))
+    notes += [f"a text box is not read: {quoted(text)}" for text in dict.fromkeys(boxes) if text.strip()]
+    return [replace(transcript, problems=tuple(Problem(file, 0, note) for note in notes))]
+
+
+def lines_for_clean_text(source: Source, file: str) -> tuple[list[str], list[Speech]]:
+    lines = _spoken_lines(_open(source.data, file))
+    return [line.text for line in lines], find_speech(_speech_texts(lines), source)
 
 
 def _changes(words: list[tuple[Span, str, str]]) -> Iterator[Change]:
@@ -98,13 +126,12 @@ def _changes(words: list[tuple[Span, str, str]]) -> Iterator[Change]:
 def _new_document(transcript: Transcript) -> tuple[Document, list[tuple[_Line, Span]]]:
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
-    has_speakers = len({turn.speaker for turn in transcript.turns}) > 1
     stretches = []
     # Inserting before a paragraph takes constant time, where appending searches the whole body.
     last = document.add_paragraph()
-    for turn in (turn for turn in transcript.turns if turn.words):
-        stamp = "" if turn.start is None else f"[{clock(turn.start)[:-4]}] "
-        head = xml_text(stamp + f"{' '.join(turn.speaker.split())}: " * has_speakers)
+    for turn, head in zip(transcript.turns, map(xml_text, turn_heads(transcript)), strict=True):
+        if not turn.words:
+            continue
         words = xml_text(turn.text)
         paragraph = last.insert_paragraph_before()
         if head:
@@ -119,7 +146,8 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     if transcript.source and transcript.source.format == "docx":
         document = _open(transcript.source.data, transcript.name)
         lines = _spoken_lines(document)
-        stretches = [(lines[one.line], (one.start, one.end)) for one in find_speech([line.text for line in lines])]
+        speech = find_speech(_speech_texts(lines), transcript.source)
+        stretches = [(lines[one.line], (one.start, one.end)) for one in speech]
     else:
         document, stretches = _new_document(transcript)
     clean = map(xml_text, clean_by_place(transcript, drop_markers))

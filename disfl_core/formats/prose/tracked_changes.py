@@ -13,6 +13,8 @@ from disfl_core.formats.safe_xml import Element
 
 _RUN, _TEXT, _STYLE, _ID = qn("w:r"), qn("w:t"), qn("w:rPr"), qn("w:id")
 _HOLD_RUNS = {qn(f"w:{tag}") for tag in "hyperlink ins moveTo smartTag sdt sdtContent fldSimple customXml".split()}
+_HOLD_RUNS |= {qn("w:dir"), qn("w:bdo")}
+_INSERTIONS = qn("w:ins"), qn("w:moveTo")
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 
 
@@ -82,8 +84,18 @@ class Tracker:
                     yield "w:ins", _text_element("w:t", inserted[position + end])
             position += len(text)
 
+    def _leave_insertion(self, ours: Element) -> None:
+        """An insertion cannot stand inside another author's, so theirs is parted around it."""
+        theirs = ours.getparent()
+        later = list(ours.itersiblings())
+        theirs.addnext(ours)
+        if later:
+            rest = theirs.makeelement(theirs.tag, {**theirs.attrib, _ID: str(next(self._ids))})
+            rest.extend(later)
+            ours.addnext(rest)
+
     def _replace(self, run: Element, parts: list[tuple[str, Element]]) -> None:
-        style = run.find(_STYLE)
+        style, pieces = run.find(_STYLE), []
         for change, group in groupby(parts, key=lambda pair: pair[0]):
             piece = OxmlElement("w:r")
             piece.extend([*([] if style is None else [deepcopy(style)]), *(part for _, part in group)])
@@ -93,4 +105,8 @@ class Tracker:
                 tracked.append(piece)
                 piece = tracked
             run.addprevious(piece)
+            pieces.append(piece)
         run.getparent().remove(run)
+        for piece in pieces:
+            if piece.tag == _INSERTIONS[0] and piece.getparent().tag in _INSERTIONS:
+                self._leave_insertion(piece)

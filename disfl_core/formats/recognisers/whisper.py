@@ -1,27 +1,33 @@
 """Recogniser JSON from Whisper, WhisperX, whisper.cpp, the OpenAI API and the Transformers pipeline."""
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, groupby, islice
-from pathlib import PurePath
 from typing import Any
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.by_place import clean_by_place
 from disfl_core.formats.clock import seconds
-from disfl_core.formats.decoding import BOM, decode
-from disfl_core.formats.passages import ends_sentence, in_passages, speech_runs_on
+from disfl_core.formats.decoding import BOM
+from disfl_core.formats.recognisers.layouts import LAYOUTS
+from disfl_core.formats.recognisers.services import parsed, read_service
+from disfl_core.formats.recognisers.turns import SpeakerSpan, both, sentences, speaker_at, speaker_name, transcript_of
+from disfl_core.formats.time_units import NO_TIMES, UNITS, require_seconds
 from disfl_core.transcript import Source, Times, Transcript, Turn
 from disfl_core.transcript.words import split_punctuation
 
 Entry = dict[str, Any]
 
-_SEGMENT_LISTS = ("segments", "chunks", "transcription")
+_SEGMENT_LISTS = ("segments", "chunks", "transcription", "utterances")
 _WORD_LISTS = ("words", "word_segments")
 _SEARCH_REACH = 200
-_PAUSE_BETWEEN_TURNS = 1.0
+_SPEAKER_KEY = re.compile(r"(?:speaker|spk)[ _-]?(?:id|label|name|tag)?", re.IGNORECASE)
+_COPIES = ("text", "word", "transcript", "punctuated_word", "sentence", "content")
 
 
 def _text_key(entry: Entry) -> str:
@@ -29,18 +35,42 @@ def _text_key(entry: Entry) -> str:
 
 
 def _text(entry: Entry) -> str:
-    return str(entry.get(_text_key(entry)) or "")
+    text = entry.get(_text_key(entry))
+    if isinstance(text, list | dict):
+        raise TypeError("the text is not a string")
+    return "" if text is None else str(text)
 
 
 def _times(entry: Entry) -> tuple[float | None, float | None]:
     if "offsets" in entry:
         return entry["offsets"]["from"] / 1000, entry["offsets"]["to"] / 1000
-    start, end = entry.get("timestamp") or (entry.get("start"), entry.get("end"))
-    return seconds(start), seconds(end)
+    if "start" in entry and "end" in entry:
+        return seconds(entry["start"]), seconds(entry["end"])
+    if isinstance(entry.get("timestamp"), list):
+        return seconds(entry["timestamp"][0]), seconds(entry["timestamp"][1])
+    start, end = (
+        seconds(entry.get(key, entry.get(f"{key}_time", entry.get(f"{key}Time")))) for key in ("start", "end")
+    )
+    duration = seconds(entry.get("duration"))
+    return start, round(start + duration, 6) if end is None and start is not None and duration else end
 
 
-def _both(times: tuple[float | None, float | None]) -> Times | None:
-    return None if times[0] is None or times[1] is None else (times[0], times[1])
+@lru_cache(maxsize=64)
+def _speaker_keys(keys: tuple[str, ...]) -> list[str]:
+    return sorted(filter(_SPEAKER_KEY.fullmatch, keys), key=lambda key: "name" not in key.lower())
+
+
+def _speaker(entry: Entry) -> str:
+    return next(filter(None, (speaker_name(entry[key]) for key in _speaker_keys(tuple(entry)))), "")
+
+
+def _speaker_spans(result: Any, segments: list[Entry]) -> list[SpeakerSpan]:
+    """From any other list that says who speaks when."""
+    for listed in result.values() if isinstance(result, dict) else ():
+        is_other = isinstance(listed, list) and listed and listed is not segments
+        if is_other and all(isinstance(one, dict) and _speaker(one) and _times(one)[0] is not None for one in listed):
+            return sorted((_times(one)[0] or 0, _speaker(one)) for one in listed)
+    return []
 
 
 def _words(segment: Entry) -> list[str]:
@@ -59,6 +89,10 @@ def _segments(result: Any) -> list[Entry]:
 
 def _positions(entries: Sequence[Entry], words: Sequence[str]) -> list[int | None]:
     """The word that each entry is, or is a part of."""
+    if len(entries) == len(words) and all(
+        _text(entry).strip() == word for entry, word in zip(entries, words, strict=True)
+    ):
+        return list(range(len(words)))
     lowered = [word.lower() for word in words]
     text, ends = " ".join(lowered), list(accumulate(len(word) + 1 for word in lowered))
     positions: list[int | None] = []
@@ -75,67 +109,76 @@ def _positions(entries: Sequence[Entry], words: Sequence[str]) -> list[int | Non
     return positions
 
 
-def _segment_turns(segment: Entry) -> Iterator[Turn]:
+def _segment_turns(segment: Entry, spans: Sequence[SpeakerSpan]) -> Iterator[Turn]:
     """One turn, or several where its words have different speakers."""
     words, entries = _words(segment), segment.get("words") or []
     start, end = _times(segment)
-    placed = dict(zip(_positions(entries, words), entries, strict=True))
-    labels = [placed.get(index, {}).get("speaker") for index in range(len(words))]
-    speaker = next((label for label in (*labels, segment.get("speaker")) if label is not None), "")
-    speakers = [speaker := speaker if label is None else label for label in labels]
-    for name, group in groupby(range(len(words)), key=speakers.__getitem__):
-        indexes = list(group)
-        inner = [time for index in indexes if index in placed for time in _times(placed[index]) if time is not None]
-        yield Turn(
-            str(name),
-            tuple(words[indexes[0] : indexes[-1] + 1]),
-            inner[0] if inner and (indexes[0] or start is None) else start,
-            inner[-1] if inner and (indexes[-1] < len(words) - 1 or end is None) else end,
-            tuple(_both(_times(placed[index])) if index in placed else None for index in indexes) if entries else (),
-        )
+    times: list[Times | None] = [None] * len(words)
+    labels = [""] * len(words)
+    for entry, at in zip(entries, _positions(entries, words), strict=True):
+        if at is not None:
+            own, earlier = both(*_times(entry)), times[at]
+            times[at] = (earlier[0], own[1]) if earlier and own else own or earlier
+            labels[at] = _speaker(entry) or ("" if _speaker(segment) else speaker_at(spans, own and own[0]))
+    speaker = next(filter(None, labels), "") or _speaker(segment) or speaker_at(spans, start)
+    first = 0
+    for name, group in groupby([speaker := label or speaker for label in labels]):
+        stop = first + len(list(group))
+        inner = [one for one in times[first:stop] if one]
+        opens = inner[0][0] if inner and (first or start is None) else start
+        closes = inner[-1][1] if inner and (stop < len(words) or end is None) else end
+        yield Turn(name, tuple(words[first:stop]), opens, closes, tuple(times[first:stop]) if inner else ())
+        first = stop
 
 
-def _sentences(turns: Sequence[Turn]) -> Iterator[Turn]:
-    """Where every segment is one word, turns of a readable length."""
-    group: list[Turn] = []
-    for turn in (*turns, None):
-        if group:
-            last = group[-1]
-            pause = 0 if turn is None or turn.start is None or last.end is None else turn.start - last.end
-            changes = turn is None or turn.speaker not in ("", group[0].speaker)
-            if changes or ends_sentence(last.words[-1]) or pause > _PAUSE_BETWEEN_TURNS:
-                times = [time for one in group for time in (one.start, one.end) if time is not None]
-                words = tuple(word for one in group for word in one.words)
-                own = tuple(_both((one.start, one.end)) for one in group)
-                yield Turn(group[0].speaker, words, min(times, default=None), max(times, default=None), own)
-                group = []
-        group += [turn] if turn else []
+def _in_unit(turn: Turn, unit: str) -> Turn:
+    if unit == NO_TIMES:
+        return Turn(turn.speaker, turn.words)
+    scale = UNITS.get(unit, 1)
+    start, end = (time and round(time * scale, 6) for time in (turn.start, turn.end))
+    times = tuple(one and (round(one[0] * scale, 6), round(one[1] * scale, 6)) for one in turn.times)
+    return Turn(turn.speaker, turn.words, start, end, times)
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    text, encoding = decode(data, file)
-    try:
-        result = json.loads(text.removeprefix(BOM))
-        turns = [turn for segment in _segments(result) for turn in _segment_turns(segment)]
-        "".join(turn.speaker + "".join(turn.words) for turn in turns).encode()  # refuses half a surrogate pair
-    except json.JSONDecodeError as error:
-        hint = "; for JSON Lines, name the file .jsonl" if error.msg == "Extra data" else ""
-        raise DisflError(f"{file}:{error.lineno}: this is not valid JSON ({error.msg}){hint}") from error
-    except (TypeError, ValueError, LookupError, AttributeError, RecursionError):
-        turns = []
-    if not turns:
-        raise DisflError(f'{file}: found no words; recogniser JSON has a list of "segments", each with a "text"')
+def _transcript(result: Any, source: Source, file: str) -> Transcript | None:
+    segments = _segments(result)
+    spans = _speaker_spans(result, segments)
+    turns = [turn for segment in segments for turn in _segment_turns(segment, spans)]
+    if unit := source.options.get("time_unit"):
+        turns = [_in_unit(turn, unit) for turn in turns]
+    elif all(time is None or time.is_integer() for turn in turns for time in (turn.start, turn.end)):
+        require_seconds(turns, file)
     if all(len(turn.words) == 1 for turn in turns):
-        turns = list(_sentences(turns))
+        turns = list(sentences([(turn.speaker, turn.words[0], turn.start, turn.end) for turn in turns]))
+    facts = result.get("result", result) if isinstance(result, dict) else {}
+    language = facts.get("language") or facts.get("language_code") if isinstance(facts, dict) else None
+    return transcript_of(turns, language, replace(source, format="whisper"), file) if turns else None
 
-    def runs_on(earlier: int, later: int) -> bool:
-        if turns[earlier].end is None or turns[later].start is None:
-            return later == earlier + 1 and not ends_sentence(turns[earlier].words[-1])
-        return speech_runs_on(turns[earlier], turns[later])
 
-    transcript = in_passages(PurePath(file).stem, turns, Source("whisper", data, encoding), runs_on)
-    language = result.get("language") if isinstance(result, dict) else None
-    return [replace(transcript, language=language.lower() if isinstance(language, str) else None)]
+def read(source: Source, file: str) -> list[Transcript]:
+    """Any recogniser's JSON. Only that of Whisper's kin can be written back."""
+    result = parsed(source, file)
+    with suppress(TypeError, ValueError, LookupError, AttributeError, OverflowError):
+        service = read_service(result, source, file) if isinstance(result, dict) else None
+        if transcript := service or _transcript(result, source, file):
+            return [transcript]
+    known = ", ".join(dict.fromkeys(layout.title for layout in LAYOUTS))
+    raise DisflError(
+        f"{file}: found no words; disfl reads the JSON of {known}, "
+        'and a list of "segments" with a "text" in each, as Whisper writes'
+    )
+
+
+def _drop_copies(value: Any, cleaned: set[int]) -> None:
+    """Remove the text from any part that was not cleaned, since it would still show what was cut."""
+    waiting = [value]
+    for part in waiting:
+        if isinstance(part, dict):
+            for key in _COPIES:
+                if isinstance(part.get(key), str) and not (id(part) in cleaned and key == _text_key(part)):
+                    del part[key]
+        inner = part.values() if isinstance(part, dict) else part
+        waiting += (one for one in inner if isinstance(one, dict | list))
 
 
 def _set_text(entry: Entry, new: str) -> None:
@@ -143,20 +186,24 @@ def _set_text(entry: Entry, new: str) -> None:
 
 
 def _clean_entries(entries: list[Entry], words: Sequence[str], clean: Sequence[str]) -> None:
-    kept = []
-    for entry, position in zip(entries, _positions(entries, words), strict=True):
-        if position is not None and clean[position] != words[position]:
-            if not clean[position]:
+    """From the end, because where a word has several entries, it is the earlier ones that a stutter loses."""
+    kept, left = [], [text.lower() for text in clean]
+    for entry, at in reversed(list(zip(entries, _positions(entries, words), strict=True))):
+        if at is not None and clean[at] != words[at]:
+            form = split_punctuation(_text(entry).strip())[1].lower().rstrip("-")
+            if clean[at] and _text(entry).strip().strip(".,?!") == words[at].strip(".,?!"):
+                _set_text(entry, clean[at])
+            elif left[at] and form in left[at]:
+                left[at] = left[at][: left[at].rindex(form)]
+            else:
                 continue
-            if _text(entry).strip() == words[position]:
-                _set_text(entry, clean[position])
         kept.append(entry)
-    entries[:] = kept
+    entries[:] = reversed(kept)
 
 
 def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     assert transcript.source
-    text = transcript.source.data.decode(transcript.source.encoding).removeprefix(BOM)
+    text = transcript.source.text.removeprefix(BOM)
     result = json.loads(text)
     segments = _segments(result)
     clean = clean_by_place(transcript, drop_markers)
@@ -180,5 +227,12 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
         if result.get("text") and clean != all_words:
             _set_text(result, " ".join(filter(None, clean)))
     segments[:] = kept
+    if clean != all_words:
+        lists = [
+            one.get(key) or () for one in (result, *kept) if isinstance(one, dict) for key in (*_WORD_LISTS, "tokens")
+        ]
+        _drop_copies(
+            result, {id(one) for listed in ([result], kept, *lists) if isinstance(listed, list) for one in listed}
+        )
     indent = 2 if "\n" in text.strip() else None
     return (json.dumps(result, ensure_ascii=False, indent=indent) + "\n").encode(errors="backslashreplace")

@@ -8,10 +8,12 @@ from itertools import islice
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.questions import Ambiguous
+from disfl_core.formats.tables import regularity
 
 Row = Sequence[str]
 NO_SPEAKER = "none"
 HEADER_ROWS = 50
+_SAMPLED_ROWS = 2000
 
 _TEXT = ("text", "transcript", "transcription", "utterance", "sentence", "speech", "verbatim")
 _PERHAPS_TEXT = ("content", "dialogue", "message", "response", "words", "word", "line", "turn", "value")
@@ -27,9 +29,16 @@ _SPEAKER = (
     "name",
     "role",
 )
-_START = ("start", "starttime", "begin", "begintime", "onset", "tmin", "startms", "timestamp", "time")
-_END = ("end", "endtime", "stop", "stoptime", "offset", "tmax", "endms")
+_START = ("start", "starttime", "begin", "begintime", "onset", "tmin", "timestamp", "time", "timecode")
+_END = ("end", "endtime", "stop", "stoptime", "offset", "tmax")
 _KNOWN = frozenset((*_TEXT, *_PERHAPS_TEXT, *_SPEAKER, *_START, *_END))
+_RECORDING = re.compile(
+    r"(?:file|doc(?:ument)?|call|session|recording|conversation|interview|meeting|dialog|audio|video|episode)(?:name|id|no|number|path)?"
+)
+_UNIT = re.compile(
+    r"(?<=[\W_a-z])(?:(?P<milliseconds>ms|msec|millis(?:econds)?)|(?P<minutes>min(?:ute)?s?)|(?P<seconds>(?<![a-z])s|sec(?:ond)?s?))\W*\Z",
+    re.IGNORECASE,
+)
 _NOT_A_LETTER = re.compile(r"\(.{0,20}\)|[\W_]")
 _HEADING = re.compile(r"[^\W\d][^\s.?!,]*(?: [^\s.?!,]+){0,3}")
 _NUMBERED = re.compile(r"(?:column )?([1-9]\d{0,4})")
@@ -43,6 +52,10 @@ class Columns:
     speaker: int | None
     start: int | None
     end: int | None
+    recording: tuple[int, ...] = ()
+    """The columns that say which recording a row is from."""
+    is_speaker_named: bool = True
+    """False where the speakers' column is known only by its values."""
 
 
 def cell(row: Row, column: int | None) -> str:
@@ -50,7 +63,16 @@ def cell(row: Row, column: int | None) -> str:
 
 
 def _key(name: str) -> str:
-    return _NOT_A_LETTER.sub("", name[:80].lower())
+    """A heading's letters, without the unit of a time."""
+    key = _NOT_A_LETTER.sub("", name[:80].lower())
+    bare = _NOT_A_LETTER.sub("", _UNIT.sub("", name[:80]).lower())
+    return bare if bare in _START or bare in _END else key
+
+
+def unit_named(heading: str) -> str:
+    """The unit of time that a heading ends in, if any."""
+    unit = _UNIT.search(heading[:80])
+    return unit.lastgroup or "" if unit else ""
 
 
 def _filled(row: Row) -> int:
@@ -80,8 +102,13 @@ def named_header(rows: Sequence[Row], text_column: str = "") -> tuple[int, int |
             and (_filled(below) > 1 or ("text" not in keys and "text" in map(_key, below)))
             and not any(value[:1].isspace() for value in below)
         )
+        # Among rows of one cell, "Sentence" further down is more likely something that was said.
+        stands_out = (
+            "text" in keys or not _filled(rows[index - 1]) or _filled(rows[index]) > 1 or index == top[1 % len(top)]
+        )
+        may_head = index == top[0] or (index in top[:5] and stands_out)
         score = len(keys & (_KNOWN | wanted))
-        if keys & wanted and score > best[0] and not is_title and (score > 1 or index in top[:5]):
+        if keys & wanted and score > best[0] and not is_title and (score > 1 or may_head):
             best = score, index
     return best
 
@@ -118,6 +145,8 @@ def find_columns(rows: Sequence[Row], file: str, text_column: str = "", speaker_
     header = _unnamed_header(rows) if header is None else header
     body = rows[0 if header is None else header + 1 :]
     heads = [""] * max(map(len, rows)) if header is None else [name.strip() for name in rows[header]]
+    sample = [row for row in islice(filter(any, body), _SAMPLED_ROWS) if header is None or row != rows[header]]
+    values = [[cell(row, at) for row in sample] for at in range(len(heads))]
     first_at = {name: at for at, name in reversed(list(enumerate(heads)))}
     names = [name if name and first_at[name] == at else f"column {at + 1}" for at, name in enumerate(heads)]
     keys = [_key(name) for name in heads]
@@ -130,16 +159,37 @@ def find_columns(rows: Sequence[Row], file: str, text_column: str = "", speaker_
         strong = [at for at, key in enumerate(keys) if key in _TEXT]
         weak = [at for at in wordy if keys[at] in _PERHAPS_TEXT]
         unnamed = [at for at in wordy if keys[at] not in _KNOWN]
-        found = [at for at in strong if at in wordy] or weak or strong or unnamed
+        spoken = [at for at in unnamed if not regularity.may_name_speakers(values[at])] if unnamed[1:] else unnamed
+        found = [at for at in strong if at in wordy] or weak or strong or spoken or unnamed
         text = found[0] if len(found) == 1 else None
         cause = "several columns could hold the words" if found else "no column is named as the text"
     if text is None:
         raise Ambiguous(file, cause, "Which column holds the words?", "text_column", choices)
 
+    start, end = _first_of(keys, _START), _first_of(keys, _END)
+    others = [at for at in range(len(names)) if at not in (text, start, end) and not keys[at].startswith("disfl")]
+    if start is None:
+        start, end = regularity.time_columns(
+            {at: values[at] for at in sorted({*others, end or text} - {text})}, header is None
+        )
+    elif end is None and start + 1 in others:
+        end = regularity.time_columns({at: values[at] for at in (start, start + 1)}, False)[1]
+    named = [at for at in others if _RECORDING.fullmatch(keys[at])]
+    others = [at for at in others if at not in (start, end, *named)]
+
     speaker = _named(names, speaker_column) if speaker_column else _first_of(keys, _SPEAKER)
-    if speaker is None and speaker_column not in ("", NO_SPEAKER):
-        cause = f"there is no column {speaker_column!r}"
-        raise Ambiguous(file, cause, "Which column names the speaker?", "speaker_column", [*names, NO_SPEAKER])
-    return Columns(
-        header, names, text, None if speaker == text else speaker, _first_of(keys, _START), _first_of(keys, _END)
-    )
+    if speaker is None and not speaker_column:
+        speaker = next((at for at in others if "speaker" in keys[at] and regularity.are_short(values[at])), None)
+    likely, cause = [], f"there is no column {speaker_column!r}" if speaker_column not in ("", NO_SPEAKER) else ""
+    if speaker is None and not speaker_column:
+        # Rows without times are never joined, so there a column is taken only if it is plainly the speakers'.
+        is_timed = start is not None
+        likely = [at for at in others if (is_timed or at < text) and regularity.may_name_speakers(values[at], is_timed)]
+        likely = [at for at in likely if not regularity.is_in_blocks(values[at])] or likely
+        cause = "several columns could name the speaker" if is_timed and likely[1:] else ""
+    if speaker is None and cause:
+        choices = [names[at] for at in likely] or names
+        raise Ambiguous(file, cause, "Which column names the speaker?", "speaker_column", [*choices, NO_SPEAKER])
+    speaker = likely[0] if len(likely) == 1 else None if speaker == text else speaker
+    recording = (*named, *(at for at in others if at != speaker and regularity.is_in_blocks(values[at])))
+    return Columns(header, names, text, speaker, start, end, recording, len(likely) != 1)

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.decoding import BOM, LINE_END, decode, newline_of
+from disfl_core.formats.decoding import BOM, LINE_END, newline_of
 from disfl_core.formats.limits import MAX_FILE_BYTES
 from disfl_core.formats.tables.columns import HEADER_ROWS, named_header
+from disfl_core.transcript import Source
 
+USUAL_DELIMITERS = {"csv": ",", "tsv": "\t"}
 _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(r"sep=([,;\t|])(?:\r\n?|\n)")
 _READS_AS_FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -51,8 +53,8 @@ def _fit(text: str, delimiter: str) -> tuple[int, float]:
     return names, 0 if names else max((widths.count(width) / len(rows) for width in widths if width > 1), default=0)
 
 
-def read_delimited(data: bytes, file: str, usual_delimiter: str) -> Delimited:
-    whole, encoding = decode(data, file)
+def read_delimited(source: Source, file: str) -> Delimited:
+    whole, encoding, usual_delimiter = source.text, source.encoding, USUAL_DELIMITERS.get(source.format, ",")
     text = whole.removeprefix(BOM)
     if hint := _EXCEL_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
@@ -75,8 +77,12 @@ def read_delimited(data: bytes, file: str, usual_delimiter: str) -> Delimited:
             raise DisflError(
                 f'{file}:{line + 1}: a quoted cell is not closed properly (a " inside one must be "")'
             ) from error
-        # Many programs write tab-separated text without any quoting.
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quoting=csv.QUOTE_NONE))
+        rows = []
+    # Many programs write tab-separated text without any quoting, and then a speaker's " would swallow the next rows.
+    if delimiter == "\t" and (not rows or any("\t" in cell and LINE_END.search(cell) for row in rows for cell in row)):
+        plain = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quoting=csv.QUOTE_NONE))
+        is_even = len({len(row) for row in plain[len(plain) // 2 :] if row}) == 1
+        rows = plain if is_even or not rows else rows
     return Delimited(rows, delimiter, encoding, newline_of(text), whole[: len(whole) - len(text)])
 
 

@@ -7,25 +7,28 @@ from itertools import accumulate, groupby
 from pathlib import PurePath
 
 from disfl_core.cleaning import clean_turns, clean_unit
-from disfl_core.errors import DisflError
+from disfl_core.errors import DisflError, Problem
 from disfl_core.formats import FORMATS
 from disfl_core.formats.by_place import by_turn, markup_by_place, words_by_place
-from disfl_core.formats.clock import seconds
 from disfl_core.formats.label_origins import statement, with_origins
-from disfl_core.formats.passages import in_passages, speech_runs_on
-from disfl_core.formats.tables.columns import Columns, Row, cell, find_columns
-from disfl_core.formats.tables.delimited import Delimited, guarded, read_delimited, unguarded
+from disfl_core.formats.passages import in_passages, quoted, speech_runs_on
+from disfl_core.formats.recognisers.turns import both
+from disfl_core.formats.tables.columns import Columns, Row, cell, find_columns, unit_named
+from disfl_core.formats.tables.delimited import USUAL_DELIMITERS, Delimited, guarded, read_delimited, unguarded
+from disfl_core.formats.time_units import require_seconds, time_of
 from disfl_core.formats.treebank.embedded import with_markup
 from disfl_core.formats.treebank.writer import unit_markup
 from disfl_core.transcript import Source, Transcript, Turn
+from disfl_core.transcript.words import counted
 
 Value = str | int | float | None
 Cells = dict[tuple[int, int], Value]
 
-_DELIMITERS = {"csv": ",", "tsv": "\t"}
 MARKUP, ORIGIN = "disfl_markup", "disfl_origin"
 ADDED = ("disfl_clean", MARKUP, "disfl_repairs", "disfl_types", ORIGIN)
 NEW_HEADER = ("document", "speaker", "start", "end", "text", *ADDED)
+NEW_ROW = -1
+"""A table without a header gets one, so that the added columns can be read back."""
 _WHISPER_HEADER = ["start", "end", "text"]
 
 
@@ -43,35 +46,85 @@ def _spoken_rows(rows: Sequence[Row], columns: Columns, file: str) -> Iterator[t
             if columns.text != width - 1:
                 raise DisflError(f"{file}: row {index + 1} has more cells than the header; put its text in quotes")
             text = ",".join(row[columns.text :]).rstrip(", ")
-        if text and (columns.header is None or row != rows[columns.header]):
+        if text and (columns.header is None or width == 1 or row != rows[columns.header]):
             yield index, unguarded(text) if MARKUP in columns.names else text
 
 
-def _time(row: Row, columns: Columns, column: int | None, is_whisper: bool) -> float | None:
-    if column is None or (time := seconds(cell(row, column))) is None:
-        return None
-    return time / 1000 if is_whisper or columns.names[column].lower().rstrip(")").endswith("ms") else time
+def _turns(
+    rows: Sequence[Row], spoken: list[tuple[int, str]], columns: Columns, source: Source, file: str
+) -> list[Turn]:
+    edges = columns.start, columns.end
+    times = [[cell(rows[index], at) for index, _ in spoken] for at in edges]
+    named = next(filter(None, (unit_named(columns.names[at]) for at in edges if at is not None)), "")
+    # Whisper's own .tsv counts in milliseconds without saying so.
+    is_whisper = source.format == "tsv" and columns.names[:3] == _WHISPER_HEADER and all(map(str.isdecimal, times[1]))
+    unit = source.options.get("time_unit") or named or ("milliseconds" if is_whisper else "")
+    turns, speaker = [], ""
+    for (index, text), start, end in zip(spoken, *times, strict=True):
+        speaker = unguarded(cell(rows[index], columns.speaker)) or speaker
+        edge_times = time_of(start, unit, file), time_of(end, unit, file)
+        words = tuple(text.split())
+        own = (both(*edge_times),) if len(words) == 1 and _is_word_list(columns) else ()
+        turns.append(Turn(speaker, words, edge_times[0], edge_times[1], own, line=index + 1))
+    if not unit and MARKUP not in columns.names and all(":" not in time for time in times[0]):
+        require_seconds(turns, file)
+    return turns
+
+
+def _is_word_list(columns: Columns) -> bool:
+    return columns.names[columns.text].lower() == "word"
+
+
+def _problems(rows: Sequence[Row], turns: list[Turn], columns: Columns, source: Source, file: str) -> Iterator[Problem]:
+    """All that may be speech or a time, and was not read as such."""
+    for line, row in enumerate(rows[: columns.header or 0], 1):
+        if any(map(str.strip, row)):
+            yield Problem(file, line, f"this is above the header, and is not read: {quoted(' '.join(row))}")
+    if not columns.is_speaker_named and columns.speaker is not None:
+        yield Problem(
+            file, 0, f"the speakers are read from {columns.names[columns.speaker]!r}; change that with --speaker-column"
+        )
+    read = {turn.line - 1 for turn in turns}
+    after = columns.text + 1
+    is_spaced = all(row[after].startswith(" ") for row in rows[columns.header or 0 :] if row[after:])
+    is_comma_separated = source.format == "csv" and after < len(columns.names) and not is_spaced
+    speakers = {turn.speaker for turn in turns}
+    for index in range(0 if columns.header is None else columns.header + 1, len(rows)):
+        row = rows[index]
+        if index not in read:
+            stray = [value for value in row if any(map(str.isalpha, value)) and value.strip() not in speakers]
+            if stray and len(row) < len(columns.names) and row != rows[columns.header or 0]:
+                yield Problem(file, index + 1, f"this row lacks cells, and is not read: {quoted(' '.join(row))}")
+        elif is_comma_separated and row[after:] and row[after].startswith(" ") and any(map(str.isalpha, row[after])):
+            yield Problem(
+                file,
+                index + 1,
+                f"{quoted(row[after])} is read as another column; if it is speech, put the text in quotes",
+            )
+        elif "\n" in row[columns.text] and any(f"\n{speaker}," in row[columns.text] for speaker in speakers if speaker):
+            yield Problem(file, index + 1, 'a " in this row has taken the next rows into its text')
+    untimed = [turn for turn in turns if turn.start is None and cell(rows[turn.line - 1], columns.start)]
+    if untimed and not source.options.get("time_unit"):
+        example = cell(rows[untimed[0].line - 1], columns.start)
+        yield Problem(
+            file, untimed[0].line, f"{quoted(example)} is not read as a time ({counted(len(untimed), 'row')} in all)"
+        )
 
 
 def _transcript(rows: Sequence[Row], name: str, file: str, source: Source) -> Transcript:
     columns = source_columns(rows, file, source)
     spoken = list(_spoken_rows(rows, columns, file))
-    # Whisper's own .tsv counts in milliseconds without saying so.
-    is_whisper = source.format == "tsv" and columns.names[:3] == _WHISPER_HEADER
-    is_whisper = is_whisper and all(cell(rows[index], 1).isdecimal() for index, _ in spoken)
-    turns, speaker = [], ""
-    for index, text in spoken:
-        row = rows[index]
-        speaker = unguarded(cell(row, columns.speaker)) or speaker
-        start, end = (_time(row, columns, column, is_whisper) for column in (columns.start, columns.end))
-        turns.append(Turn(speaker, tuple(text.split()), start, end, line=index + 1))
-    is_word_list = columns.names[columns.text].lower() == "word"
+    turns = _turns(rows, spoken, columns, source, file)
+    recordings = [[cell(rows[index], at) for at in columns.recording] for index, _ in spoken]
 
     def runs_on(earlier: int, later: int) -> bool:
         """Rows without times may well be unrelated sentences."""
-        return is_word_list if turns[earlier].end is None else speech_runs_on(turns[earlier], turns[later])
+        if recordings[earlier] != recordings[later]:
+            return False
+        return _is_word_list(columns) if turns[earlier].end is None else speech_runs_on(turns[earlier], turns[later])
 
-    transcript = in_passages(name, turns, source, runs_on)
+    problems = tuple(_problems(rows, turns, columns, source, file))
+    transcript = replace(in_passages(name, turns, source, runs_on), problems=problems)
     if MARKUP not in columns.names:
         return transcript
     markups = [unguarded(cell(rows[index], columns.names.index(MARKUP))) for index, _ in spoken]
@@ -96,7 +149,7 @@ def source_rows(transcript: Transcript) -> list[list[str]] | None:
     source = transcript.source
     if source is None or not FORMATS[source.format].is_table:
         return None
-    return FORMATS[source.format].call("rows_of", source, transcript.name)
+    return FORMATS[source.format].module.rows_of(source, transcript.name)
 
 
 def changed_cells(transcript: Transcript, rows: Sequence[Row], drop_markers: bool) -> Cells:
@@ -117,8 +170,11 @@ def changed_cells(transcript: Transcript, rows: Sequence[Row], drop_markers: boo
     wanted = ADDED if statement(transcript) or ORIGIN in columns.names else ADDED[:-1]
     names = [*columns.names, *(name for name in wanted if name not in columns.names)]
     added = [names.index(name) for name in wanted]
-    if columns.header is not None:
-        cells |= {(columns.header, at): name for at, name in zip(added, wanted, strict=True)}
+    if columns.header is None:
+        known = {columns.text: "text", columns.speaker: "speaker", columns.start: "start", columns.end: "end"}
+        cells |= {(NEW_ROW, at): known.get(at, name) for at, name in enumerate(columns.names)}
+    header = NEW_ROW if columns.header is None else columns.header
+    cells |= {(header, at): name for at, name in zip(added, wanted, strict=True)}
     ends = list(accumulate(len(turn.words) for turn in transcript.turns))
     types: list[list[str]] = [[] for _ in transcript.turns]
     origins: list[list[str]] = [[] for _ in transcript.turns]
@@ -135,6 +191,8 @@ def changed_cells(transcript: Transcript, rows: Sequence[Row], drop_markers: boo
 
 
 def with_cells(rows: Sequence[Sequence[Value]], cells: Mapping[tuple[int, int], Value]) -> list[list[Value]]:
+    if (NEW_ROW, 0) in cells:
+        return with_cells([[None], *rows], {(index + 1, column): value for (index, column), value in cells.items()})
     changed = [list(row) for row in rows]
     width = max((column + 1 for _, column in cells), default=0)
     first = min((index for index, _ in cells), default=0)
@@ -149,8 +207,7 @@ def new_rows(transcripts: Iterable[Transcript], drop_markers: bool) -> list[list
     """A row for each unit."""
     rows: list[list[Value]] = [list(NEW_HEADER)]
     for transcript in transcripts:
-        for unit, turns in zip(transcript.units, transcript.turn_indexes(), strict=True):
-            times = transcript.turns[turns[0]].start, transcript.turns[turns[-1]].end
+        for unit, times in zip(transcript.units, transcript.unit_times(), strict=True):
             labels: list[Value] = [None] * len(ADDED)
             if transcript.labelled:
                 types = " ".join(unit.repair_types)
@@ -163,21 +220,20 @@ def _text(value: Value) -> str:
     return guarded(value) if isinstance(value, str) else "" if value is None else str(value)
 
 
-def read(data: bytes, file: str, format_name: str, **options: str) -> list[Transcript]:
-    table = read_delimited(data, file, _DELIMITERS[format_name])
-    return read_rows(table.rows, file, Source(format_name, data, table.encoding, options))
+def read(source: Source, file: str) -> list[Transcript]:
+    return read_rows(rows_of(source, file), file, source)
 
 
-def rows_of(source: Source, file: str, format_name: str) -> list[list[str]]:
-    return read_delimited(source.data, file, _DELIMITERS[format_name]).rows
+def rows_of(source: Source, file: str) -> list[list[str]]:
+    return read_delimited(source, file).rows
 
 
 def write_many(transcripts: Iterable[Transcript], format_name: str, drop_markers: bool = False) -> Iterator[bytes]:
-    yield new_text_table(new_rows(transcripts, drop_markers), _DELIMITERS[format_name])
+    yield new_text_table(new_rows(transcripts, drop_markers), USUAL_DELIMITERS[format_name])
 
 
 def write(transcript: Transcript, format_name: str, drop_markers: bool = False) -> bytes:
-    delimiter = _DELIMITERS[format_name]
+    delimiter = USUAL_DELIMITERS[format_name]
     rows, source = source_rows(transcript), transcript.source
     if rows is None or source is None:
         return new_text_table(new_rows([transcript], drop_markers), delimiter)
@@ -186,7 +242,7 @@ def write(transcript: Transcript, format_name: str, drop_markers: bool = False) 
         return new_text_table(with_cells(rows, cells), delimiter)
     # The user's own cells are left exactly as they are.
     changed = with_cells(rows, {at: _text(value) for at, value in cells.items()})
-    dialect = read_delimited(source.data, transcript.name, delimiter)
+    dialect = read_delimited(source, transcript.name)
     return dialect.to_bytes([str(value or "") for value in row] for row in changed)
 
 

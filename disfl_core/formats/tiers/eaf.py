@@ -109,10 +109,11 @@ def _tiers(root: Element, file: str) -> list[Tier]:
     return list(tiers.values())
 
 
-def read(data: bytes, file: str, tier: str = "") -> list[Transcript]:
-    root = parse_xml(data, file)
-    transcript = tier_transcript(_tiers(root, file), tier, file, Source("eaf", data))
-    spoken = {one.name for one in chosen_tiers(_tiers(root, file), tier, file)} if b"LANG_REF" in data else set()
+def read(source: Source, file: str) -> list[Transcript]:
+    root = parse_xml(source.data, file)
+    tiers = _tiers(root, file)
+    transcript = tier_transcript(tiers, source, file)
+    spoken = {one.name for one in chosen_tiers(tiers, source.options.get("tier", ""), file)}
     languages = (one.get("LANG_REF") for one in root.iterchildren("TIER") if one.get("TIER_ID") in spoken)
     language = next((code.lower() for code in languages if code not in (None, "und")), None)
     links = (one.get("RELATIVE_MEDIA_URL") or one.get("MEDIA_URL") for one in root.iterfind("HEADER/MEDIA_DESCRIPTOR"))

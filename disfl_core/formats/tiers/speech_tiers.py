@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
@@ -108,15 +108,14 @@ def _turn(tier: Tier, group: Sequence[Interval]) -> Turn:
     return Turn(tier.speaker, words, group[0].start, group[-1].end, times if tier.is_word_aligned else ())
 
 
-def tier_transcript(tiers: Sequence[Tier], wanted: str, file: str, source: Source) -> Transcript:
-    chosen = chosen_tiers(tiers, wanted, file)
+def tier_transcript(tiers: Sequence[Tier], source: Source, file: str) -> Transcript:
+    chosen = chosen_tiers(tiers, source.options.get("tier", ""), file)
     stretches = _stretches(chosen)
     turns = [_turn(*stretch) for stretch in stretches]
 
     def runs_on(earlier: int, later: int) -> bool:
         return speech_runs_on(turns[earlier], turns[later], _LONGEST_PAUSE[stretches[later].tier.is_word_aligned])
 
-    source = replace(source, options={"tier": wanted} if wanted else {})
     transcript = in_passages(PurePath(file).stem, turns, source, runs_on)
     names = {tier.name + MARKUP_SUFFIX for tier in chosen}
     marked = {(tier.name, one.key): one.text for tier in tiers if tier.name in names for one in tier.intervals}

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.by_place import by_place, markup_by_place, words_by_place
-from disfl_core.formats.decoding import BOM, decode, newline_of
+from disfl_core.formats.decoding import BOM, encode, newline_of
 from disfl_core.formats.label_origins import as_stated, statement
 from disfl_core.formats.tiers.speech_tiers import (
     MARKUP_SUFFIX,
@@ -18,7 +18,6 @@ from disfl_core.formats.tiers.speech_tiers import (
     chosen_tiers,
     tier_transcript,
 )
-from disfl_core.formats.treebank.marked_file import encode
 from disfl_core.transcript import FILLER_NAMES, Source, Transcript, Unit
 
 # Praat reads only the strings and the numbers; all that the long form adds is comment.
@@ -79,16 +78,12 @@ def _parse(text: str, file: str) -> tuple[list[str], list[_RawTier], dict[int, T
         raise DisflError(f"{file}: the TextGrid is damaged ({error})") from error
 
 
-def read(data: bytes, file: str, tier: str = "") -> list[Transcript]:
-    if data.startswith(b"ooBinaryFile"):
-        raise DisflError(f"{file}: this is a binary TextGrid; in Praat, choose Save as text file")
-    text, encoding = decode(data, file)
-    tiers = list(_parse(text, file)[2].values())
-    return [as_stated(tier_transcript(tiers, tier, file, Source("textgrid", data, encoding)), text)]
+def read(source: Source, file: str) -> list[Transcript]:
+    return [as_stated(tier_transcript(tiers_of(source, file), source, file), source.text)]
 
 
 def tiers_of(source: Source, file: str) -> list[Tier]:
-    return list(_parse(source.data.decode(source.encoding), file)[2].values())
+    return list(_parse(source.text, file)[2].values())
 
 
 def _lines(span: list[str], tiers: list[_RawTier]) -> Iterator[tuple[str, str]]:
@@ -121,7 +116,7 @@ def _merged(tier: _RawTier) -> _RawTier:
 def write(transcript: Transcript) -> bytes:
     source = transcript.source
     assert source
-    text = source.data.decode(source.encoding)
+    text = source.text
     span, raw, tiers = _parse(text, transcript.name)
     chosen = chosen_tiers(list(tiers.values()), source.options.get("tier", ""), transcript.name)
     raw_of = {id(tier): raw[index] for index, tier in tiers.items()}

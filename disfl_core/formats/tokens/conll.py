@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from pathlib import PurePath
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.decoding import lines_of
 from disfl_core.formats.label_origins import as_stated, with_statement
 from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Source, Transcript, Unit
@@ -30,16 +30,16 @@ def _units(lines: Sequence[str], file: str, first_line: int) -> Iterator[Unit]:
             yield bracketed(with_filled_pauses(Unit.of(words)), edited)
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    lines, _ = decode_lines(data, file)
+def read(source: Source, file: str) -> list[Transcript]:
+    lines = lines_of(source)
     starts = sorted({0, *(index for index, line in enumerate(lines) if line.startswith(_NEW_DOCUMENT))})
     transcripts = []
     for start, end in pairwise([*starts, len(lines)]):
         is_named = lines[start].startswith(_NEW_DOCUMENT)
         name = lines[start].removeprefix(_NEW_DOCUMENT).strip() if is_named else PurePath(file).stem
-        source = Source("conll", "\n".join(lines[start:end]).encode())
-        transcript = Transcript.of_units(name, _units(lines[start:end], file, start + 1), source)
-        transcripts.append(as_stated(transcript, source.data.decode()))
+        own = Source("conll", "\n".join(lines[start:end]).encode())
+        transcript = Transcript.of_units(name, _units(lines[start:end], file, start + 1), own)
+        transcripts.append(as_stated(transcript, own.text))
     return transcripts
 
 

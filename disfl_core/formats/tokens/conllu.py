@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_token_and_metadata
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.decoding import lines_of
 from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Source, Transcript, Unit
 from disfl_core.transcript.brackets import bracketed
@@ -20,6 +21,7 @@ from disfl_core.transcript.brackets import bracketed
 _FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 # Parsing the columns that we do not use would take most of the time.
 _LEFT_AS_TEXT = dict.fromkeys(("xpos", "feats", "deps", "misc"), list.__getitem__)
+_HYPHENS = ("-", "‐", "‑")
 _SENTENCE_NUMBER = re.compile(r"[-_.]+s?\d+[a-z]*\Z")
 
 
@@ -38,6 +40,8 @@ def _sentences(lines: Sequence[str], file: str) -> Iterator[_Sentence]:
             text = "\n".join(block)
             try:
                 tokens = parse_token_and_metadata(text, _FIELDS, dict(_LEFT_AS_TEXT))
+                if any(line.count("\t") >= len(_FIELDS) for line in block if line[0] != "#"):
+                    raise ParseException("a line has more than ten columns")
                 unit = _unit(tokens)
             except (ParseException, LookupError, TypeError) as error:
                 raise DisflError(f"{file}:{number}: this sentence is not CoNLL-U ({error})") from error
@@ -58,8 +62,8 @@ def _document_names(sentences: Sequence[_Sentence], stem: str) -> list[str]:
     return prefixes if names_documents else [stem] * len(sentences)
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    sentences = list(_sentences(decode_lines(data, file)[0], file))
+def read(source: Source, file: str) -> list[Transcript]:
+    sentences = list(_sentences(lines_of(source), file))
     documents = defaultdict(list)
     for name, sentence in zip(_document_names(sentences, PurePath(file).stem), sentences, strict=True):
         documents[name].append(sentence)
@@ -73,39 +77,47 @@ def read(data: bytes, file: str) -> list[Transcript]:
     ]
 
 
-def _words(sentence: TokenList) -> tuple[list[str], dict[int, int]]:
-    """The words, and the word that each token is in. A multiword token is one word; punctuation joins its neighbour."""
-    words: list[str] = []
-    word_of: dict[int, int] = {}
+def _forms(sentence: TokenList, under_arc: set[int]) -> Iterator[tuple[str, bool, bool, bool]]:
+    """Each token's form, and whether it is punctuation, edited and unspaced. A multiword token is one."""
     covered = 0
-    glued = False
     for token in sentence:
         number = token["id"]
-        if isinstance(number, tuple) and number[1] == ".":
+        first, last = (number[0], number[2]) if isinstance(number, tuple) else (number, number)
+        if (isinstance(number, tuple) and number[1] == ".") or first <= covered:
             continue
-        if isinstance(number, tuple) or number > covered:
-            form = "_".join(token["form"].split()) or "_"
-            if glued and token["upos"] == "PUNCT" and not form.startswith("-"):
-                words[-1] += form
-            else:
-                words.append(form)
-            covered = number[2] if isinstance(number, tuple) else number
-            glued = "SpaceAfter=No" in token.get("misc", "")
-        if isinstance(number, int) and token["upos"] != "PUNCT":
-            word_of[number] = len(words) - 1
-    return words, word_of
+        covered, is_mark = last, token["upos"] == "PUNCT"
+        is_edited = not is_mark and (
+            first in under_arc or (first < last and any(first <= one <= last for one in under_arc))
+        )
+        yield "_".join(token["form"].split()) or "_", is_mark, is_edited, "SpaceAfter=No" in token.get("misc", "")
+
+
+def _under_arcs(sentence: TokenList) -> set[int]:
+    tokens = [token for token in sentence if isinstance(token["id"], int)]
+    found = [token["id"] for token in tokens if token["deprel"].startswith("reparandum")]
+    children = defaultdict(list)
+    for token in tokens if found else ():
+        children[token["head"]].append(token["id"])
+    for number in found:
+        found += children.pop(number, ())
+    return set(found)
 
 
 def _unit(sentence: TokenList) -> Unit:
-    words, word_of = _words(sentence)
-    tokens = [token for token in sentence if isinstance(token["id"], int)]
-    edited = [False] * len(words)
-    if under_arc := [token["id"] for token in tokens if token["deprel"].startswith("reparandum")]:
-        children = defaultdict(list)
-        for token in tokens:
-            children[token["head"]].append(token["id"])
-        for number in under_arc:
-            under_arc += children.pop(number, ())
-            if number in word_of:
-                edited[word_of[number]] = True
-    return bracketed(with_filled_pauses(Unit.of(words, speaker=sentence.metadata.get("speaker") or "A")), edited)
+    """Punctuation joins the word before it. A compound's hyphen joins the word after it, which is then no stutter."""
+    words: list[str] = []
+    edited: list[bool] = []
+    unspaced: set[int] = set()
+    for form, is_mark, is_edited, is_unspaced in _forms(sentence, _under_arcs(sentence)):
+        last = len(words) - 1
+        if last in unspaced and (words[last] in _HYPHENS or (is_mark and not form.startswith(_HYPHENS))):
+            words[last] += form
+            edited[last] |= is_edited
+            unspaced.discard(last)
+        else:
+            words.append(form)
+            edited.append(is_edited)
+        unspaced.update([len(words) - 1] if is_unspaced else [])
+    speaker = next(filter(None, map(sentence.metadata.get, ("speaker", "speaker_id", "speaker_name"))), "A")
+    unit = replace(Unit.of(words, speaker=speaker), unspaced=frozenset(unspaced))
+    return bracketed(with_filled_pauses(unit), edited)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple, get_args
 
 from disfl_core.errors import DisflError, Problem
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.decoding import lines_of
 from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Ending, Filler, Origin, Repair, Source, Transcript, Turn, Unit
 from disfl_core.transcript.brackets import bracketed
@@ -35,9 +35,9 @@ def unit_record(document: str, unit: Unit) -> dict[str, Any]:
 
 def _records(transcript: Transcript) -> Iterator[dict[str, Any]]:
     word_times = transcript.word_times()
-    for unit, turns in zip(transcript.units, transcript.turn_indexes(), strict=True):
+    for unit, (start, end) in zip(transcript.units, transcript.unit_times(), strict=True):
         record = unit_record(transcript.name, unit)
-        times = {"start": transcript.turns[turns[0]].start, "end": transcript.turns[turns[-1]].end}
+        times = {"start": start, "end": end}
         record |= {edge: time for edge, time in times.items() if time is not None}
         if any(own := [word_times[place] for place in unit.places]):
             record["times"] = own
@@ -131,10 +131,10 @@ def _transcript(name: str, records: list[_Record]) -> Transcript:
     )
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
+def read(source: Source, file: str) -> list[Transcript]:
     documents = defaultdict(list)
     stem = PurePath(file).stem
-    for number, line in enumerate(decode_lines(data, file)[0], 1):
+    for number, line in enumerate(lines_of(source), 1):
         if not line.strip():
             continue
         try:

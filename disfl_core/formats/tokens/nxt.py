@@ -103,11 +103,11 @@ def _units(speaker: str, layers: dict[str, Element], file: str) -> Iterator[tupl
         )
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
+def read(source: Source, file: str) -> list[Transcript]:
     spoken: list[tuple[Turn, Unit]] = []
     unlabelled = []
     try:
-        for speaker, files in groupby(members(data, file), key=lambda member: member[0].split(".")[-3]):
+        for speaker, files in groupby(members(source.data, file), key=lambda member: member[0].split(".")[-3]):
             layers = {name.split(".")[-2]: parse_xml(content, name) for name, content in files}
             if "words" not in layers:
                 raise DisflError(f"{file}: speaker {speaker} has no .words.xml file; give the whole corpus folder")
@@ -123,5 +123,5 @@ def read(data: bytes, file: str) -> list[Transcript]:
         replace(unit, problems=(missing[unit.speaker],)) if labelled and unit.speaker in missing else unit
         for _, unit in spoken
     )
-    transcript = Transcript.of_units(PurePath(file).stem, units, Source("nxt", data))
+    transcript = Transcript.of_units(PurePath(file).stem, units, source)
     return [replace(transcript, turns=tuple(turn for turn, _ in spoken), labelled=labelled, problems=tuple(problems))]

@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import PurePath
 from string import ascii_uppercase
 
-from disfl_core.formats.decoding import decode
+from disfl_core.formats.decoding import BOM, LINE_END, encode
 from disfl_core.formats.label_origins import statement
+from disfl_core.formats.prose.speaker_labels import NAME, speakers_among
 from disfl_core.formats.treebank import utt
 from disfl_core.formats.treebank.lexer import LABEL
-from disfl_core.formats.treebank.marked_file import LINE_START, RULE, body_start, edited_text, encode, to_transcript
+from disfl_core.formats.treebank.marked_file import LINE_START, RULE, body_start, edited_text, to_transcript
 from disfl_core.formats.treebank.parser import Markup, Stretch
 from disfl_core.formats.treebank.writer import marked_words
 from disfl_core.transcript import Source, Transcript
@@ -21,6 +23,8 @@ _LABEL = re.compile(rf"{LINE_START}[ \t]*{LABEL}")
 _SPEAKER_NAME = re.compile(
     rf'{LINE_START}(?:<<)?SPEAKER_(\w+):[ \t]*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{{4}})*")'
 )
+_NAMED = re.compile(rf"{LINE_START}[ \t]*(?P<speaker>{NAME}) ?:(?!\S)")
+_UNIT_END = re.compile(r"(?<!\S)-?/(?!\S)")
 _BLANK_LINE_AT_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[ \t]*(?:\r\n|\r|\n)\Z")
 _SECOND_TURN = re.compile(rb"[\r\n]\s*@*[A-Z]\.2:")
 _DIVIDED = "WORDS:\tdivided at dashes and stutters"
@@ -28,10 +32,34 @@ _OWN_HEADER = re.compile(rf"((?:(?:LABEL ORIGINS|WORDS|SPEAKER_\w+):.*\n)+)\n{RU
 _FIRST_TURN = re.compile(rb"\s*\w+\.1:")
 
 
+def _labels(text: str, start: int) -> list[re.Match[str]]:
+    """Where turns are not numbered, people also write names."""
+    labels = list(_LABEL.finditer(text, start))
+    if any(label["number"] for label in labels):
+        return labels
+    named = {label.start(): label for label in _NAMED.finditer(text, start)}
+    speakers = speakers_among([label["speaker"] for label in named.values()])
+    found = {at: label for at, label in named.items() if label["speaker"] in speakers}
+    return sorted((found | {label.start(): label for label in labels}).values(), key=re.Match.start)
+
+
+def from_marked_text(source: Source) -> Source:
+    """Plain text with brackets in it. Where it marks no unit's end, each line is a unit."""
+    text = source.text.removeprefix(BOM)
+    if not _UNIT_END.search(text):
+        lines = LINE_END.split(text)
+        depths = accumulate(sum(map(line.count, "[{")) - sum(map(line.count, "]}")) for line in lines)
+        ended = (
+            f"{line} /" if line.strip() and depth <= 0 else line for line, depth in zip(lines, depths, strict=True)
+        )
+        text = "\n".join(ended)
+    return Source("dff", text.encode())
+
+
 def parse(text: str, file: str, first_line: int = 1) -> Markup:
     start = body_start(text, _LABEL)
     names: dict[str, str] = {label: json.loads(name) for label, name in _SPEAKER_NAME.findall(text)}
-    labels = list(_LABEL.finditer(text, 0 if start <= 1 else start))
+    labels = _labels(text, 0 if start <= 1 else start)
     ends = [*(label.start() for label in labels), len(text)]
     stretches = [
         Stretch(names.get(label["speaker"], str(label["speaker"])), label.end(), end)
@@ -53,14 +81,13 @@ def _calls(text: str) -> Iterator[str]:
     return (text[start:end] for start, end in pairwise([*starts, len(text)]))
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    text, encoding = decode(data, file)
-    calls = list(_calls(text))
+def read(source: Source, file: str) -> list[Transcript]:
+    calls = list(_calls(source.text))
     transcripts, line = [], 1
     for number, call in enumerate(calls, 1):
         name = PurePath(file).stem + (f"-{number:02}" if len(calls) > 1 else "")
-        source = Source("dff", call.encode(encoding), encoding)
-        transcripts.append(to_transcript(parse(call, file, line), name, source))
+        own = replace(source, data=call.encode(source.encoding))
+        transcripts.append(to_transcript(parse(call, file, line), name, own))
         line += len(re.findall(r"\r\n?|\n", call))
     return transcripts
 

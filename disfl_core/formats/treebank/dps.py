@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.decoding import decode_lines
+from disfl_core.formats.decoding import lines_of
 from disfl_core.formats.treebank.embedded import parse_lines
 from disfl_core.formats.treebank.lexer import escape
 from disfl_core.formats.treebank.marked_file import to_transcript
@@ -44,10 +44,12 @@ def _lines(body: list[str]) -> Iterator[tuple[str, str, bool]]:
         yield speaker, _markup(line[label.end() :] if label else line), not label
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    lines, encoding = decode_lines(data, file)
+def read(source: Source, file: str) -> list[Transcript]:
+    lines = lines_of(source)
     first = next((index for index, line in enumerate(lines) if _SPEAKER.match(line)), None)
     if first is None:
         raise DisflError(f"{file}: no line looks like a .dps speaker label such as 'SpeakerA1/SYM ./.'")
+    if stray := next((number for number, line in enumerate(lines[:first], 1) if line.endswith(tuple(_ENDINGS))), 0):
+        raise DisflError(f"{file}:{stray}: this unit comes before the first speaker label")
     markup = parse_lines(_lines(lines[first:]), file, first + 1)
-    return [to_transcript(markup, PurePath(file).stem, Source("dps", data, encoding))]
+    return [to_transcript(markup, PurePath(file).stem, source)]

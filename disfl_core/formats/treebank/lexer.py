@@ -22,7 +22,7 @@ TOKEN = re.compile(
     rf"""\s*+(?:
         (?P<label>{_MID_LINE_LABEL})
       | (?P<word>{_WORD})
-      | (?P<brace>\{{[ ]?[FEDCA](?![A-Za-z]))
+      | (?P<brace>\{{[ ]?[FEDCA](?![A-Za-z])|\{{[fedc](?=[ ]))
       | (?P<ignored>
             \*\[\[[^\r\n]*?(?:\]\](?!\])|(?=[\r\n])|\Z)
           | <<(?s:.){{0,1000}}?>> | <<LABEL[ ]ORIGINS:[^<>\r\n]*>>

@@ -28,14 +28,7 @@ def to_transcript(markup: Markup, name: str, source: Source) -> Transcript:
 
 
 def edited_text(transcript: Transcript, source: Source, parse: Callable[[str, str], Markup]) -> str:
-    text = rewrite(parse(source.data.decode(source.encoding), transcript.name), transcript.units)
+    text = rewrite(parse(source.text, transcript.name), transcript.units)
     newline = newline_of(text)
     rule = "" if _HEADER_RULE.search(text) else f"{newline}{RULE}{newline * 2}"
     return with_statement(text, transcript, int(text.startswith(BOM)), after=newline + rule)
-
-
-def encode(text: str, source: Source) -> bytes:
-    try:
-        return text.encode(source.encoding)
-    except UnicodeEncodeError:  # a corrected word has a character that the file's old encoding lacks
-        return text.encode()

@@ -131,7 +131,7 @@ class Markup:
                 speaker, track = token[0], self.tracks[token[0]]
                 turn_start = len(track.words)
             elif kind != "ignored":
-                track.marks.append(Mark(token.replace(" ", ""), start, position, len(track.words)))
+                track.marks.append(Mark(token.replace(" ", "").upper(), start, position, len(track.words)))
         self._turns.append((speaker, turn_start, len(track.words)))
 
     def _add_words(self, track: Track, token: str, start: int) -> None:

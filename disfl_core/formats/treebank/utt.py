@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from disfl_core.errors import DisflError
-from disfl_core.formats.decoding import decode
+from disfl_core.formats.decoding import encode
+from disfl_core.formats.passages import quoted
 from disfl_core.formats.treebank.lexer import escape_labels
-from disfl_core.formats.treebank.marked_file import LINE_START, body_start, edited_text, encode, to_transcript
+from disfl_core.formats.treebank.marked_file import LINE_START, body_start, edited_text, to_transcript
 from disfl_core.formats.treebank.parser import Markup, Stretch
 from disfl_core.transcript import Source, Transcript
 
@@ -27,12 +28,15 @@ def parse(text: str, file: str) -> Markup:
     stretches = [stretch for _, stretch in _lines(text)]
     if not stretches:
         raise DisflError(f"{file}: no line looks like SwDA's 'sd  A.1 utt1: words /'")
-    return Markup(text, stretches, file)
+    markup = Markup(text, stretches, file)
+    start = body_start(text, _LINE)
+    if unread := text[start : next(_LINE.finditer(text, start)).start()].strip("= \t\r\n"):
+        markup.warn(text.index(unread, start), f"this comes before the first label, and is not read: {quoted(unread)}")
+    return markup
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    text, encoding = decode(data, file)
-    return [to_transcript(parse(text, file), PurePath(file).stem, Source("utt", data, encoding))]
+def read(source: Source, file: str) -> list[Transcript]:
+    return [to_transcript(parse(source.text, file), PurePath(file).stem, source)]
 
 
 def write(transcript: Transcript) -> bytes:

@@ -11,19 +11,21 @@ from disfl_core.transcript import Source, Transcript
 _COLUMNS = ("caller", "utterance_index", "text")
 
 
-def read(data: bytes, file: str) -> list[Transcript]:
-    table = read_delimited(data, file, ",")
+def read(source: Source, file: str) -> list[Transcript]:
+    table = read_delimited(source, file)
     rows = enumerate(table.rows)
     first, header = next(((at, row) for at, row in rows if set(_COLUMNS) <= set(row)), (0, None))
     if header is None:
         raise DisflError(f"{file}: a SwDA table needs the columns {', '.join(_COLUMNS)}")
     lines: list[tuple[str, str, bool]] = []
     turn = "", ""
-    for _, row in rows:
+    for index, row in rows:
+        if any(row) and len(row) != len(header):
+            raise DisflError(f"{file}: row {index + 1} has {len(row)} cells, and the header has {len(header)}")
         cells = dict(zip(header, row, strict=False))
         caller, number, text = (cells.get(name, "") for name in _COLUMNS)
         previous, turn = turn, (caller.strip("@ "), number) if caller else turn
         lines.append((turn[0], text, bool(lines) and turn == previous))
     name = PurePath(file).stem
     name = name[: -len(".utt")] if name.lower().endswith(".utt") else name
-    return [to_transcript(parse_lines(lines, file, first + 2), name, Source("utt_csv", data, table.encoding))]
+    return [to_transcript(parse_lines(lines, file, first + 2), name, source)]

@@ -1,0 +1,1 @@
+"""SALT, in which speech therapists transcribe language samples."""
