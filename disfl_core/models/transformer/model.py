@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.inputs import MARGIN, WINDOW, InputEncoder, TransformerInput, heard_words
+from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.models.windows import predict_in_windows, usable_cores
 from disfl_core.transcript import Unit
 from disfl_core.transcript.words import plain_form
@@ -49,8 +50,9 @@ class Transformer(Model):
 
     def logits(self, texts: Sequence[tuple[str, ...]], segmented: bool) -> list[np.ndarray]:
         """A row for each word of each non-empty text."""
-        return predict_in_windows(
-            texts,
+        runs = [[text] if segmented else list(sentence_runs(text)) for text in texts]
+        predicted = predict_in_windows(
+            [run for own in runs for run in own],
             lambda batch: self.run(self.encoder(batch, [segmented] * len(batch))),
             WINDOW,
             MARGIN,
@@ -58,6 +60,8 @@ class Transformer(Model):
             self.workers,
             self.encoder.length,
         )
+        rows = iter(predicted)
+        return [np.concatenate(list(islice(rows, len(own)))) for own in runs]
 
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:
         return self._label(units, segmented=True)

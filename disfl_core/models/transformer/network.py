@@ -16,6 +16,8 @@ _POINTER_SIZE = 64
 _NEVER = -1e4
 # The log odds that count as sure, for each share of the layers that an exit would skip.
 _SURE_OF_REPAIRS, _SURE_OF_TAGS = 4.5, 1.0
+# Undivided text is longer and its cuts must be surer, so there it takes less to leave a word alone.
+_UNDIVIDED_EASE = 0.55
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,13 @@ def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: fl
         best = scores.topk(2).values
         return best[..., 0] - best[..., 1]
 
-    margin = torch.minimum(logits[..., EDITED].abs(), logits[..., INTERRUPTION].abs())
-    repairs = skipped * _SURE_OF_REPAIRS - torch.minimum(margin, logits[..., TAKEN_BACK].abs())
+    edited, taken_back = logits[..., EDITED], logits[..., TAKEN_BACK]
+    eased = skipped * torch.where(finds_units, _UNDIVIDED_EASE, 1.0)
+    if_fluent = eased * _SURE_OF_REPAIRS + torch.maximum(edited, taken_back)
+    margin = torch.minimum(taken_back, torch.minimum(edited.abs(), logits[..., INTERRUPTION].abs()))
+    repairs = torch.minimum(if_fluent, skipped * _SURE_OF_REPAIRS - margin)
     endings = lead(logits[..., ENDING]) - _NEVER * ~finds_units
-    tags = skipped * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
+    tags = eased * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
     return (torch.maximum(repairs, tags) + _NEVER * (first_piece == 0)).amax(1)
 
 

@@ -24,7 +24,9 @@ TAKEN_BACK = END.stop
 """Edited, or in a false start. Checkpoints of card format 1 lack this column."""
 
 _PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] in "FED"]
+_FILLED_PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] == "F"]
 _UNLIKELY_INTERRUPTION = 0.003
+_SURE_INTERRUPTION, _NEVER = 1.5, -10.0
 _LONGEST_CHAIN = MAX_DEPTH // 4
 
 
@@ -56,8 +58,23 @@ def edited_probability(rows: np.ndarray, decision: Decision, segmented: bool) ->
 
 
 def cut_probability(rows: np.ndarray, decision: Decision) -> np.ndarray:
-    """That each word was taken back, calibrated by Platt scaling."""
-    return _calibrated(rows[:, TAKEN_BACK], decision.cut_scale, decision.cut_shift)
+    """That each word was taken back, calibrated by Platt scaling.
+
+    The words of one try share the mean of their log odds, so that no threshold cuts a part of it and leaves a stump.
+    A filled pause is taken back only between two words that are.
+    """
+    logits = rows[:, TAKEN_BACK].astype(float)
+    if logits.max() > 0:
+        is_pause = np.isin(rows[:, FILLER].argmax(1), _FILLED_PAUSE_TAGS)
+        words = np.flatnonzero(~is_pause)
+        own, ends_try = logits[words], rows[words, INTERRUPTION] > _SURE_INTERRUPTION
+        opens_try = np.concatenate([[True], (own[:-1] <= 0) | (own[1:] <= 0) | ends_try[:-1]])[: len(own)]
+        tries = opens_try.cumsum() - 1
+        logits[words] = shared = (np.bincount(tries, own) / np.bincount(tries))[tries]
+        pauses = np.flatnonzero(is_pause)
+        around, after = np.pad(shared, 1, constant_values=_NEVER), np.searchsorted(words, pauses)
+        logits[pauses] = np.minimum(around[after], around[after + 1])
+    return _calibrated(logits, decision.cut_scale, decision.cut_shift)
 
 
 def _calibrated(logits: np.ndarray, scale: float | None, shift: float | None) -> np.ndarray:

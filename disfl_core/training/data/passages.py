@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from disfl_core.evaluation.protocols import passages
 from disfl_core.models.transformer.inputs import WINDOW, heard_words
+from disfl_core.models.transformer.sentences import ends_sentence
 from disfl_core.training.data.made_up_repairs import stuttered
 from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.training.data.styles import Style
-from disfl_core.training.data.targets import ANY, Guess, ends_sentence, full_targets, guesses, partial_targets
+from disfl_core.training.data.targets import ANY, Guess, full_targets, guesses, partial_targets
 from disfl_core.transcript import Transcript, Unit
 from disfl_core.transcript.words import plain_form
 

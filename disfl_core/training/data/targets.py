@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from disfl_core.models.features.filler_tags import FILLER_TAGS, filler_tags
 from disfl_core.models.transformer.output import ENDINGS, REACH
+from disfl_core.models.transformer.sentences import ends_sentence
 from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.transcript import Unit, join_units
 from disfl_core.transcript.words import FILLED_PAUSES, SURE_PAUSES, is_partial, plain_form, split_punctuation
@@ -78,14 +79,6 @@ def _filler_guess(form: str, marks_pauses: bool) -> int:
     if form in FILLED_PAUSES and not marks_pauses:
         return _tags("F") if form in SURE_PAUSES or form in ("eh", "er") else ANY
     return _tags("OCD") if form in _CONJUNCTIONS else _tags("O")
-
-
-def ends_sentence(words: Sequence[str], at: int) -> bool:
-    """A short word with a capital and a full stop is more often a title or an initial."""
-    _, core, trail = split_punctuation(words[at])
-    if at + 1 < len(words) and (words[at + 1][0].islower() or (trail == "." and len(core) < 4 and core[0].isupper())):
-        return False
-    return trail.rstrip('"”)') in (".", "?", "!")
 
 
 def _bracket_targets(unit: Unit, knows_ends: bool) -> dict[str, list[int]]:
