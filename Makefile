@@ -46,7 +46,7 @@ HELD_OUT = --hold-out $(shell cat benchmarks/sample_calls.txt)
 SPEECH = $(CORPORA)/real-speech
 LOOKALIKES = disfl_core/training/data/lookalikes.txt
 # A file that is named again is drawn again in each epoch.
-INVENTED = $(SPEECH)/invented.txt $(SPEECH)/invented.txt $(LOOKALIKES) $(LOOKALIKES) $(LOOKALIKES)
+INVENTED = $(SPEECH)/invented.txt $(SPEECH)/invented.txt $(foreach n,1 2 3 4 5,$(LOOKALIKES))
 QUESTIONS = --disfl-qa $(CORPORA)/disfl-qa/train.json
 
 retrain-pointer: EXTRAS = --tagged $(CORPORA)/switchboard-sample/tagged

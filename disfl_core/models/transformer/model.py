@@ -17,6 +17,7 @@ from disfl_core.models.base import Model, on_all_words
 from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
 from disfl_core.models.transformer import output
+from disfl_core.models.transformer.compounds import tie_compounds
 from disfl_core.models.transformer.inputs import MARGIN, WINDOW, InputEncoder, TransformerInput, heard_words
 from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.models.windows import predict_in_windows, usable_cores
@@ -73,11 +74,14 @@ class Transformer(Model):
         heard = [heard_words(passage.words, passage.spaces) for passage in passages]
         logits = iter(self.logits([words for _, words in heard if words], segmented and not self.cuts))
         units = []
-        for passage, (indexes, _) in zip(passages, heard, strict=True):
+        for passage, (indexes, words) in zip(passages, heard, strict=True):
             if not indexes:
                 units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
                 continue
             rows, bare = next(logits), passage.annotated()
+            if passage.unspaced:
+                spaces = passage.spaces
+                tie_compounds(rows, words, [spaces[index] for index in indexes])
             if self.cuts:
                 probability = output.cut_probability(rows, self.card.decision)
             else:

@@ -16,12 +16,18 @@ def ends_sentence(words: Sequence[str], at: int) -> bool:
     _, core, trail = split_punctuation(words[at])
     if trail.rstrip('"”)') not in (".", "?", "!"):
         return False
-    return at + 1 == len(words) or not (words[at + 1][0].islower() or (trail == "." and len(core) < 4 and core[0].isupper()))
+    return at + 1 == len(words) or not (
+        words[at + 1][0].islower() or (trail == "." and len(core) < 4 and core[0].isupper())
+    )
 
 
 def sentence_runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     """A sentence stays with the one before if it might take that one back."""
-    edges = [0, *(at + 1 for at in range(len(words) - 1) if not words[at][-1].isalpha() and ends_sentence(words, at)), len(words)]
+    edges = [
+        0,
+        *(at + 1 for at in range(len(words) - 1) if not words[at][-1].isalpha() and ends_sentence(words, at)),
+        len(words),
+    ]
     start = 0
     for (first, edge), (_, end) in pairwise(pairwise(edges)):
         if edge - start >= _SHORTEST_RUN and not _may_repair(words[first:edge], words[edge:end]):

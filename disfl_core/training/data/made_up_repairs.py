@@ -1,10 +1,10 @@
-"""Write a repetition or a stutter into speech, where the training data has too few."""
+"""Write a repetition, a stutter or a pause into speech, where the training data has too few."""
 
 from random import Random
 
 from disfl_core.models.transformer.inputs import JOINED
 from disfl_core.transcript import Filler, Repair, Unit
-from disfl_core.transcript.words import split_punctuation
+from disfl_core.transcript.words import FILLED_PAUSES, plain_form, split_punctuation
 
 
 def _said_before(unit: Unit, at: int, tries: list[list[str]], length: int) -> Unit:
@@ -37,7 +37,10 @@ def stuttered(unit: Unit, random: Random) -> Unit:
     free = [
         at
         for at, word in enumerate(unit.words)
-        if at not in labelled and word.rstrip(",.?!").isalpha() and not unit.words[at - 1].endswith(JOINED)
+        if at not in labelled
+        and word.rstrip(",.?!").isalpha()
+        and plain_form(word) not in FILLED_PAUSES
+        and not unit.words[at - 1].endswith(JOINED)
     ]
     if not free:
         return unit
@@ -47,3 +50,13 @@ def stuttered(unit: Unit, random: Random) -> Unit:
     mark = random.choices([f"-{JOINED}", "-"], [5, 1])[0]
     pieces = [piece, *[random.choice([piece, piece.lower()])] * random.choices([0, 1, 2], [4, 5, 1])[0]]
     return _said_before(unit, at, [[piece + mark] for piece in pieces], 1)
+
+
+def with_pause(unit: Unit, random: Random) -> Unit:
+    """A hesitation after a comma of a unit without labels, so that a pause alone is not taken for a repair."""
+    commas = [at for at, word in enumerate(unit.words[:-1], 1) if word.endswith(",")]
+    if not commas:
+        return unit
+    at = random.choice(commas)
+    words = [*unit.words[:at], random.choice(["uh,", "um,"]), *unit.words[at:]]
+    return Unit.of(words).annotated((), [Filler(at, at + 1, "F")])

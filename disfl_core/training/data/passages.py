@@ -8,7 +8,7 @@ from typing import NamedTuple
 from disfl_core.evaluation.protocols import passages
 from disfl_core.models.transformer.inputs import WINDOW, heard_words
 from disfl_core.models.transformer.sentences import ends_sentence
-from disfl_core.training.data.made_up_repairs import stuttered
+from disfl_core.training.data.made_up_repairs import stuttered, with_pause
 from disfl_core.training.data.marked_passages import MarkedPassage
 from disfl_core.training.data.styles import Style
 from disfl_core.training.data.targets import ANY, Guess, full_targets, guesses, partial_targets
@@ -17,7 +17,7 @@ from disfl_core.transcript.words import plain_form
 
 _GIVEN_UNITS, _GIVEN_SENTENCES = 0.5, 0.15
 _LONE_WORDS_KEPT = 0.04
-_MADE_UP_STUTTERS = 0.02
+_MADE_UP_STUTTERS, _MADE_UP_PAUSES = 0.02, 0.2
 # Corpora file these under filled pauses, but they carry meaning: "Oh no", "Mm-hmm."
 _INTERJECTIONS = frozenset("oh ooh huh mm-hmm uh-huh uh-uh huh-uh".split())
 _CLEAR_BEFORE, _CLEAR_AFTER = 4, 6
@@ -117,6 +117,9 @@ def marked_examples(passage: MarkedPassage, random: Random) -> Iterator[Example]
     """Short stretches cost less, since each one that is easy leaves the network early."""
     if random.random() < _MADE_UP_STUTTERS:
         passage = passage._replace(unit=stuttered(passage.unit, random))
+    is_fluent = passage.marks_pauses and not passage.unit.repairs and not passage.unit.fillers
+    if is_fluent and random.random() < _MADE_UP_PAUSES:
+        passage = passage._replace(unit=with_pause(passage.unit, random))
     unit, guessed = passage.unit, guesses(passage)
     start = 0
     while start < len(unit.words):

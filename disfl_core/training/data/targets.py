@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from disfl_core.models.features.filler_tags import FILLER_TAGS, filler_tags
+from disfl_core.models.transformer.inputs import JOINED
 from disfl_core.models.transformer.output import ENDINGS, REACH
 from disfl_core.models.transformer.sentences import ends_sentence
 from disfl_core.training.data.marked_passages import MarkedPassage
@@ -50,6 +51,8 @@ def guesses(passage: MarkedPassage) -> dict[int, Guess]:
     is_punctuated = any(word[0].isupper() for word in unit.words)
     fillers = [_filler_guess(form, passage.marks_pauses) for form in forms]
     for at, form in enumerate(forms):
+        if at and unit.words[at - 1].endswith(JOINED):  # the second half of "uh-uh"
+            fillers[at] = _tags("O")
         length = 2 if tuple(forms[at : at + 2]) in _MARKER_PHRASES else int(form in _MAYBE_MARKERS)
         if not length:
             continue
