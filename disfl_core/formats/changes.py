@@ -66,7 +66,7 @@ def labels_by_place(units: Sequence[Unit]) -> dict[int, Labelled]:
 
 def suggested_places(units: Sequence[Unit]) -> set[int]:
     """A model's labels only add to a transcriber's marks, where a person's corrections may also take them away."""
-    suggested = (unit for unit in units if unit.origin in ("suggested", "unlabelled") or unit.probability is not None)
+    suggested = (unit for unit in units if unit.origin == "suggested" or unit.probability is not None)
     return {place for unit in suggested for place in unit.places}
 
 

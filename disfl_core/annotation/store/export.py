@@ -29,6 +29,8 @@ class Export:
     data: bytes
     origins: Counter[Origin]
     open_disputes: int = 0
+    lost: int = 0
+    """Corrected units that this format cannot hold as they are."""
     skipped: int = 0
     """Documents that have no file in a zip, because none of their labels were wanted."""
 
@@ -41,6 +43,8 @@ class Export:
                 f"{counted(self.open_disputes, 'dispute')} still open: those units count as without labels, "
                 "and have only the marks that all their annotators made."
             )
+        if self.lost:
+            found.append(f"This format cannot hold all of the corrections to {counted(self.lost, 'unit')}; a .dff can.")
         if self.skipped:
             found.append(f"No file for {counted(self.skipped, 'document')} in which nothing is confirmed yet.")
         return found
@@ -88,6 +92,9 @@ def export_document(
     labels = get_labels(database, document, layer)
     transcript = _as_exported(labels, gold_only)
     origins = Counter(unit.origin for unit in transcript.units)
+    # Labels that are merely left out are no corrections.
+    uncorrected = [unit for unit in transcript.units if unit.origin == "unlabelled"]
+    before = labels.original.transcript.with_units([*labels.original.transcript.units, *uncorrected])
     if gold_only and set(origins) == {"unlabelled"}:
         return None
     # An imported .dff or .utt comes back with nothing but its edits.
@@ -98,12 +105,17 @@ def export_document(
     # In a zip, documents keep their names, by which `disfl agreement` pairs them.
     name = document.name if in_a_zip else document.name + _variant(layer, gold_only)
     file = outputs.file_name(replace(transcript, name=name), format_name)
-    return Export(file, write_bytes([transcript], format_name), origins, len(labels.open_disputes()))
+    data, lost = write_bytes([transcript], format_name), outputs.corrections_lost(before, transcript, format_name)
+    return Export(file, data, origins, len(labels.open_disputes()), lost)
 
 
 def _tally(export: Export) -> dict[str, int]:
     usual = {origin: export.origins[origin] for origin in ("imported", "suggested", "confirmed")}
-    rare = {"unlabelled": export.origins["unlabelled"], "open_disputes": export.open_disputes}
+    rare = {
+        "unlabelled": export.origins["unlabelled"],
+        "open_disputes": export.open_disputes,
+        "corrections_lost": export.lost,
+    }
     return usual | {name: count for name, count in rare.items() if count}
 
 
@@ -121,6 +133,7 @@ def export_project(
         b"",
         sum((export.origins for export in files), Counter[Origin]()),
         open_disputes=sum(export.open_disputes for export in files),
+        lost=sum(export.lost for export in files),
         skipped=len(chosen) - len(files),
     )
     tally = {"units": _tally(whole), "files": {export.name: _tally(export) for export in files}}
