@@ -187,6 +187,8 @@ def _comma_belongs(before: Sequence[_Word], cut: Sequence[_Word], after: Sequenc
         return True
     if form in _NEED_WHAT_FOLLOWS:
         return False
+    if following in ("and", "or") and len(after) > 1:
+        following = plain_form(after[1].text)
     return following.partition("'")[0] in _OPEN_A_CLAUSE or _is_in_a_list(before, after)
 
 
@@ -199,7 +201,7 @@ def _is_in_a_list(before: Sequence[_Word], after: Sequence[_Word]) -> bool:
     if joint == 0:
         return any(word.text.endswith(",") for word in before[:-1])
     has_item = any(word.text.endswith(",") for word in after[: min(joint, 3)])
-    return forms[0] not in _NEED_WHAT_FOLLOWS - {"the", "a", "an", "our", "my"} and (joint <= 2 or has_item)
+    return forms[0] not in _NEED_WHAT_FOLLOWS - {"the", "a", "an", "our", "my"} and (has_item or (joint <= 2 and forms[joint] == "and"))
 
 
 def _after_cut(word: str, cut: Sequence[_Word], last_kept: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from disfl_core.models.card import Decision
 from disfl_core.models.features.filler_tags import FILLER_TAGS, fillers_from_tags
-from disfl_core.transcript import MAX_DEPTH, Ending, Repair, Unit
+from disfl_core.transcript import MAX_DEPTH, Ending, Filler, Repair, Unit
 
 REACH = 32
 ENDINGS: tuple[Ending, ...] = ("open", "complete", "abandoned")
@@ -95,17 +95,19 @@ def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Endin
 
 def labelled(unit: Unit, rows: np.ndarray, probability: np.ndarray, edited: np.ndarray) -> Unit:
     fillers = fillers_from_tags(rows[:, FILLER].argmax(1).tolist())
-    repairs = _repairs(rows, edited.tolist()) if edited.any() else ()
+    repairs = _repairs(rows, edited.tolist(), fillers) if edited.any() else ()
     return replace(unit.annotated(repairs, fillers), probability=tuple(probability.tolist()))
 
 
-def _repairs(rows: np.ndarray, edited: list[bool]) -> list[Repair]:
+def _repairs(rows: np.ndarray, edited: list[bool], fillers: list[Filler]) -> list[Repair]:
     """The best-scored brackets that nest, and whose edited words are exactly `edited`.
 
     Interruption points are taken from the right, so each repair only has to fit in with those already chosen.
     """
     repairs: list[Repair] = []
     run_start = 0
+    # A bracket that closed inside "I mean" would have half of it cut as the interregnum.
+    in_filler = {edge for start, end, _ in fillers for edge in range(start + 1, end)}
     for last in reversed(range(len(edited))):
         if not edited[last]:
             continue
@@ -127,5 +129,5 @@ def _repairs(rows: np.ndarray, edited: list[bool]) -> list[Repair]:
         limit = min([len(edited), last + REACH, *(other.interruption for other in around)])
         later = [other for other in near if last < other.start < limit]
         ends = [end for end in range(last + 1, limit + 1) if not any(other.start < end < other.end for other in later)]
-        repairs.append(Repair(start, last + 1, max(ends, key=lambda end: rows[last, END][end - last - 1])))
+        repairs.append(Repair(start, last + 1, max(ends, key=lambda end: (end not in in_filler, rows[last, END][end - last - 1]))))
     return repairs
