@@ -7,25 +7,23 @@ import streamlit as st
 from disfl_core.analysis import Analysis
 from disfl_core.errors import DisflError
 from disfl_core.transcript.words import counted
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.analysis import controls, inputs
 from disfl_core.ui.analysis.export_menu import export_menu
 from disfl_core.ui.analysis.panels import current_choices, panels_for, shows_text
 from disfl_core.ui.analysis.scoreboards import scoreboard_for
 from disfl_core.ui.analysis.sentence_list import sentence_list
 from disfl_core.ui.analysis.side_tables import card_scores, original_and_corrected
-from disfl_core.ui.analysis.view import bound, one_of, read_url, url_moved, view, write_url
+from disfl_core.ui.analysis.view import bound, one_of, view
 from disfl_core.ui.widgets.messages import literal, show_error
 from disfl_core.ui.widgets.progress import progress_bar
 
 SCORES = {"edited": "Edited words", "text": "Clean text"}
 
 
-@st.fragment
+@place.fragment
 def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
     """A click in here reruns only this."""
-    if url_moved():
-        st.rerun()
     choices, panels = current_choices(analysis), panels_for(analysis)
     tab, of_text = one_of(view().tab, panels), shows_text(analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,7 +47,6 @@ def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence
         if corpus.is_sample and tab == next(iter(panels)) and not of_text:
             card_scores([name for name in names if name not in inputs.uploads()])
     sentence_list(analysis, choices, of_text=of_text)
-    write_url()
 
 
 def analyse(corpus: state.Corpus, protocol: str, fluent: str, names: Sequence[str]) -> Analysis | None:
@@ -82,9 +79,6 @@ st.html("""<style>
 /* Streamlit's own downloads have no signature. */
 .st-key-analysis_tabs [data-testid=stElementToolbar] { display: none; }
 </style>""")
-if url_moved():
-    read_url()
-    st.session_state["analysis_link_lost"] = not inputs.restore()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Error analysis", anchor=False, width="stretch")
     corpus = controls.gold_menu()
@@ -93,10 +87,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     protocol = controls.protocol_picker()
 names = controls.system_picker(corpus)
 fluent = controls.fluent_picker(corpus)
-inputs.remember()
 with st.container():
-    if st.session_state.pop("analysis_link_lost", False):
-        st.info("This link was made with files that are no longer open. Open them again, and the view comes back.")
     if unread := inputs.unread_files():
         st.warning(literal(f"{counted(len(unread), 'gold file')} left out of the scores, unread. {unread[0]}"))
     try:
@@ -109,5 +100,3 @@ with st.container():
         st.info("Choose a model above, or add a prediction file.")
 if analysis:
     tabs_and_sentences(analysis, corpus, names)
-else:
-    write_url()

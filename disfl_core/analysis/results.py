@@ -11,7 +11,14 @@ from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.sentences import ERRORS, Focus, Listing, find_sentences, sentence_table
 from disfl_core.evaluation.system import System
 from disfl_core.evaluation.text import measures as text_measures
-from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS, TextListing, difference_table, find_differences
+from disfl_core.evaluation.text.differences import (
+    ALL_WORDS,
+    FATES,
+    TEXT_ERRORS,
+    TextListing,
+    difference_table,
+    find_differences,
+)
 from disfl_core.transcript import REPAIR_TYPES
 from disfl_core.transcript.words import counted
 
@@ -44,7 +51,7 @@ class Analysis:
 
     def text_scores(self) -> pd.DataFrame:
         """FER, DER, exact match, removal scores, and words lost and left per 1,000: overall and by type."""
-        return self._frame(text_measures.text_scores)
+        return self._frame(text_measures.text_scores).query("fluent + disfluent > 0").reset_index(drop=True)
 
     def removal(self) -> pd.DataFrame:
         """The removal scores of `text_scores`, laid out as the scores of edited words are."""
@@ -71,10 +78,12 @@ class Analysis:
         show: Sequence[str] = TEXT_ERRORS,
         text: str = "",
         right: str | None = None,
+        *,
+        among: str = ALL_WORDS,
     ) -> TextListing:
-        """The words behind a score of text."""
+        """The words behind a score of text. `among` may be the ``meant`` or the ``disfluent`` words."""
         other = self.system(right) if right else None
-        return find_differences(self.system(system), _focus(where), show=show, text=text, right=other)
+        return find_differences(self.system(system), _focus(where), show=show, among=among, text=text, right=other)
 
     def text_sentences(self, *arguments: Any, **filters: Any) -> pd.DataFrame:
         """Each system's version of the sentences of `text_listing`: ``text_sentences("llm", show=["invented"])``."""
@@ -233,7 +242,8 @@ class Analysis:
             }
             return {**values, **ends, "fluent_words": row["fluent"], "disfluent_words": row["disfluent"]}
 
-        scores, removed = (frame[frame["system"] == name].round(2) for frame in (self.text_scores(), self.removed()))
+        every_type = self._frame(text_measures.text_scores)
+        scores, removed = (frame[frame["system"] == name].round(2) for frame in (every_type, self.removed()))
         rows = {row["measure"]: row for row in scores.to_dict("records")}
         return {
             **rates(rows[measures.OVERALL], 0.0),

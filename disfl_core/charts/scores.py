@@ -12,6 +12,7 @@ PICK = "pick"
 # Far enough apart in hue and lightness for the common kinds of colour blindness, on a light or a dark page.
 COLOURS = ("#14a090", "#e69f00", "#5b7fdb", "#cc6f9f", "#8c8f98", "#d55e00", "#56b4e9", "#a39a1f")
 _RULE_COLOUR = "#7d828c"
+_LETTER_WIDTH = 6
 _PERCENT = alt.Scale(domain=[0, 100])
 
 
@@ -21,7 +22,8 @@ def colour_of(system: str, systems: Sequence[str]) -> str:
 
 def _colour(systems: Sequence[str]) -> alt.Color:
     scale = alt.Scale(domain=list(systems), range=[colour_of(system, systems) for system in systems])
-    return alt.Color("system:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=5))
+    columns = alt.ExprRef(f"max(1, floor(width / {_LETTER_WIDTH * max(map(len, systems), default=0) + 20}))")
+    return alt.Color("system:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=columns))
 
 
 def _pick(*fields: str) -> alt.Parameter:
@@ -34,9 +36,9 @@ def _tips(**titles: str) -> list[alt.Tooltip]:
 
 def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str, Any]:
     names = list(dict.fromkeys(frame[group]))
-    crowded = len(names) > 7 or max(map(len, names), default=0) > 22
+    needed = len(names) * (_LETTER_WIDTH * max(map(len, names), default=0) + 4)
     axis = alt.Axis(
-        labelAngle=-40 if crowded else 0,
+        labelAngle=alt.ExprRef(f"width < {needed} ? -40 : 0"),
         labelLimit=160,
         labelOverlap=False,
         title=None,

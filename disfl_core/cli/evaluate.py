@@ -32,7 +32,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
-from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS
+from disfl_core.evaluation.text.differences import ALL_WORDS, AMONG, FATES, TEXT_ERRORS
 from disfl_core.formats.switchboard import SPLITS
 from disfl_core.progress import Progress
 
@@ -74,6 +74,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--where", metavar="KEY=VALUE", help="such as measure=restart, 'distance=2 words' or error=missed")
     add("--system", metavar="NAME", help="whose number it is; default: the first")
     add("--show", action="append", choices=[*OUTCOMES, *FATES], help="repeatable; default: the errors")
+    add("--among", choices=AMONG, help="for the scores of text: only among these words")
     add("--right", metavar="NAME", help="only where this other system is right and --system is wrong")
     add("--text", default="", help="only sentences with this text")
 
@@ -81,8 +82,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _tables(options: Namespace, text_leads: bool) -> list[str]:
     """Those named, and those that an option only makes sense for."""
     named = options.table or []
-    is_of_text = any(name in FATES for name in options.show or ()) or (options.where or "").startswith("class")
-    lists_sentences = options.where or options.show or options.right or options.text
+    is_of_text = (
+        any(name in FATES for name in options.show or ()) or (options.where or "").startswith("class") or options.among
+    )
+    lists_sentences = options.where or options.show or options.right or options.text or options.among
     implied = {
         "text-slices": options.by and text_leads and "slices" not in named,
         "slices": options.by and "text-slices" not in named and (not text_leads or _format(options) not in _ONE_TABLE),
@@ -126,6 +129,7 @@ def _choices(options: Namespace) -> Choices:
         where=Focus.parse(options.where) if options.where else Focus(),
         show=tuple(name for name in options.show or () if name in OUTCOMES) or ERRORS,
         fates=tuple(name for name in options.show or () if name in FATES) or TEXT_ERRORS,
+        among=options.among or ALL_WORDS,
         text=options.text,
         right=options.right,
     )

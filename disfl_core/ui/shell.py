@@ -33,7 +33,7 @@ PAGES = {
     },
     "Team": {"projects": "Projects", "agreement": "Agreement", "adjudicate": "Adjudicate", "history": "History"},
 }
-_WRITE_THEIR_OWN_LINKS = ("error_analysis", "annotate")
+_WRITE_THEIR_OWN_LINKS = ("annotate",)
 _LAYOUT = """<style>
 .stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
 .stElementContainer:has(> .stHtml > .unseen) { display: none; }

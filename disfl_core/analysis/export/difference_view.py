@@ -22,7 +22,7 @@ STYLE = """<style>
 .fate { padding: .08em .2em; border-radius: .2em; }
 .fate.rightly-cut { text-decoration: line-through; opacity: .55; padding: 0; }
 .fate.left-in { background: #e2a33655; text-decoration: underline wavy #c98200; text-underline-offset: .2em; }
-.fate.lost { background: #e5484d45; text-decoration: line-through double #e5484d; }
+.fate.lost { background: #e5484d45; text-decoration: line-through #e5484d; }
 .fate.changed { background: #8e4ec640; }
 .fate.changed s { opacity: .7; }
 .fate.invented { background: #3e8bff40; }

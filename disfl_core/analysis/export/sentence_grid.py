@@ -28,6 +28,8 @@ STYLE = """<style>
 .aligned .names > * { text-align: right; border: 0; opacity: .7; max-width: 9rem; overflow: hidden;
   text-overflow: ellipsis; }
 .aligned .names > .chosen { font-weight: 700; opacity: 1; }
+.outcome-key { display: flex; flex-wrap: wrap; row-gap: .2rem; }
+.outcome-key span:last-child { white-space: normal; }
 .outcome-key span { padding: .05rem .45rem; margin-right: .3rem; border-radius: .2rem; font-size: .78rem;
   white-space: nowrap; }
 .aligned .gold, .outcome-key .gold { background: color-mix(in srgb, currentColor 16%, transparent); }

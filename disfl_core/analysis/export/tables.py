@@ -14,7 +14,7 @@ from disfl_core.errors import DisflError
 from disfl_core.evaluation.bootstrap import LITTLE_SUPPORT
 from disfl_core.evaluation.measures import TYPE_RULE
 from disfl_core.evaluation.sentences import ERRORS, Focus
-from disfl_core.evaluation.text.differences import TEXT_ERRORS
+from disfl_core.evaluation.text.differences import ALL_WORDS, TEXT_ERRORS
 
 if TYPE_CHECKING:
     from disfl_core.charts.scores import Figure
@@ -39,6 +39,7 @@ class Choices:
     right: str | None = None
     fates: tuple[str, ...] = TEXT_ERRORS
     """As `show`, for the sentences behind a score of text."""
+    among: str = ALL_WORDS
     rate: str | None = None
     """The one score of text that a chart is to draw, in place of both FER and DER."""
 
@@ -60,6 +61,7 @@ _RATES_NOTE = (
     "in or changed, in percent of the disfluent words. Lower is better for both. Exact is the percent of units with "
     "just the meant words. Lost and left are per 1,000 words said."
 )
+_RATE_TITLES = {"fer": "FER: meant words wrong, %", "der": "DER: disfluent words left, %"}
 _text_table = partial(Table, is_of_edited_words=False)
 
 TABLES = {
@@ -93,7 +95,7 @@ TABLES = {
     "text-sentences": _text_table(
         "Differences in the text behind {where}",
         lambda found, chosen: found.text_sentences(
-            chosen.system, chosen.where, chosen.fates, chosen.text, chosen.right
+            chosen.system, chosen.where, chosen.fates, chosen.text, chosen.right, among=chosen.among
         ),
         "The gold's disfluent words, and those that a system rightly cut, stand between double brackets.",
         "no sentence matches",
@@ -221,8 +223,8 @@ def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
             group = "slice" if name in SLICE_TABLES else "measure"
             bars = partial(draw.score_bars, frame, group, systems)
             if choices.rate:
-                return bars(score=choices.rate, title=heading(choices.rate))
-            return draw.stacked([bars(score=rate, title=heading(rate), is_alone=False) for rate in ("fer", "der")])
+                return bars(score=choices.rate, title=_RATE_TITLES[choices.rate])
+            return draw.stacked([bars(score=rate, title=_RATE_TITLES[rate], is_alone=False) for rate in ("fer", "der")])
         case "curve":
             return draw.precision_recall_lines(frame, systems, choices.threshold)
         case "calibration":

@@ -26,6 +26,12 @@ FATES = {
     "kept": (fates.KEPT,),
 }
 TEXT_ERRORS = ("lost", "left in", "changed", "invented")
+ALL_WORDS = "all"
+AMONG = {
+    ALL_WORDS: range(fates.OUTCOME_COUNT),
+    "meant": range(fates.LEFT_IN),
+    "disfluent": range(fates.LEFT_IN, fates.OUTCOME_COUNT),
+}
 _NAME_OF = {outcome: name for name, outcomes in FATES.items() for outcome in outcomes}
 
 
@@ -51,7 +57,13 @@ class TextListing:
 
 
 def find_differences(
-    system: System, focus: Focus, *, show: Sequence[str] = TEXT_ERRORS, text: str = "", right: System | None = None
+    system: System,
+    focus: Focus,
+    *,
+    show: Sequence[str] = TEXT_ERRORS,
+    among: str = ALL_WORDS,
+    text: str = "",
+    right: System | None = None,
 ) -> TextListing:
     """With `right`, only the units whose text that system gets exactly right and this one does not."""
     named: dict[str, Collection[str]] = {"measure": TEXT_MEASURES, "class": DISFLUENT_CLASSES}
@@ -59,8 +71,11 @@ def find_differences(
     focus.check(focus.value, named.get(focus.by) or text_codes(system, focus.by)[1])
     for name in show:
         focus.check(name, FATES)
+    focus.check(among, AMONG)
     events = slice_events(system, focus.by, focus.value)
-    events = events.where(np.isin(events.outcomes, [outcome for name in show for outcome in FATES[name]]))
+    events = events.where(
+        np.isin(events.outcomes, [outcome for name in show for outcome in FATES[name] if outcome in AMONG[among]])
+    )
     if right:
         events = events.where((system.inexact_units & ~right.inexact_units)[events.units])
     events = events.where(units_holding(system.gold, events.units, text))

@@ -13,6 +13,7 @@ from disfl_core.transcript.alignment import NONE
 from disfl_core.transcript.words import counted, is_partial
 
 _LONG_INVENTION, _LONG_OPENING, _LONG_LOSS, _LOST_ENDING = 20, 4, 30, 8
+_QUOTED_PREAMBLE = 12
 _RULE = "A word that it deleted counts as edited, unless the gold marks that word as only a filler."
 
 
@@ -39,12 +40,10 @@ def _warnings(gold: Gold, match: Match) -> list[str]:
     inserted = np.searchsorted(stream.word_of, theirs)
     if len(stream.asides):
         lines = counted(len(np.unique(stream.lines[stream.asides])), "line")
-        quoted = " ".join(
-            stream.words[at] for at in stream.asides[stream.lines[stream.asides] == stream.lines[stream.asides[0]]][:12]
-        )
+        first = stream.asides[stream.lines[stream.asides] == stream.lines[stream.asides[0]]]
         warnings.append(
-            f'It has a preamble or remark on {lines}, such as "{quoted}": {counted(len(stream.asides), "word")}, '
-            "which count as invented."
+            f"It has a preamble or a remark on {lines}, which adds {counted(len(stream.asides), 'invented word')}: "
+            f'"{" ".join(stream.words[at] for at in first[:_QUOTED_PREAMBLE])}"'
         )
     elif first_run(inserted, _LONG_OPENING) == 0:
         warnings.append(f'It opens with a preamble, "{match.quoted(theirs[0])}", whose words count as invented.')

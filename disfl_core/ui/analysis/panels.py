@@ -13,7 +13,7 @@ from disfl_core.evaluation.error_kinds import ERROR_KINDS, confusion_name
 from disfl_core.evaluation.measures import PAPER_COLUMNS
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus
 from disfl_core.evaluation.slices import SLICINGS
-from disfl_core.evaluation.text.differences import FATES
+from disfl_core.evaluation.text.differences import ALL_WORDS, AMONG, FATES
 from disfl_core.ui.analysis import text_panels
 from disfl_core.ui.analysis.picks import (
     HEIGHT,
@@ -60,6 +60,7 @@ def current_choices(analysis: Analysis) -> Choices:
         where=where,
         show=tuple(name for name in OUTCOMES if name in now.show),
         fates=tuple(name for name in FATES if name in now.fates),
+        among=one_of(now.among, AMONG),
         text=now.text,
         right=now.right if now.right in names and now.right != system else None,
     )
@@ -199,7 +200,7 @@ def _thresholds(analysis: Analysis, choices: Choices) -> None:
 def _alignment(analysis: Analysis, choices: Choices) -> None:
     def listed(system: str, kind: str) -> None:
         if shows_text(analysis) and kind in FATES:
-            change(system=system, where=str(Focus()), fates=(kind,), text="", right="")
+            change(system=system, where=str(Focus()), fates=(kind,), among=ALL_WORDS, text="", right="")
         else:
             list_sentences(system, Focus("alignment", kind), scores="edited")
 

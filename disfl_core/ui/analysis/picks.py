@@ -65,7 +65,7 @@ def pair_pickers(analysis: Analysis, choices: Choices) -> bool:
 
 def _listed() -> tuple[object, ...]:
     now = view()
-    return now.system, now.where, now.show, now.fates, now.text, now.right, now.by, now.first, now.second
+    return now.system, now.where, now.show, now.fates, now.among, now.text, now.right, now.by, now.first, now.second
 
 
 def _selectable(name: str, on_select: Callable[[Any], None]) -> dict[str, Any]:
@@ -114,7 +114,7 @@ def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
         layout = f"%.{decimals(column)}f" if frame[column].dtype.kind == "f" else "localized"
         columns[column] = st.column_config.NumberColumn(heading(column), format=layout)
     sizes: dict[str, Any] = {"row_height": _row_height(len(frame)), "height": table_height(len(frame))}
-    st.dataframe(frame, hide_index=True, column_config=columns, **sizes, **selection)
+    st.dataframe(frame, hide_index=True, column_config=columns, placeholder="–", **sizes, **selection)
 
 
 def pickable_chart(name: str, analysis: Analysis, on_pick: OnPick, height: int = HEIGHT, **chosen: Any) -> None:

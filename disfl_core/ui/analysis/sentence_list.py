@@ -8,7 +8,7 @@ from disfl_core.analysis import Analysis
 from disfl_core.analysis.export import difference_view, sentence_grid
 from disfl_core.analysis.export.tables import Choices
 from disfl_core.evaluation.sentences import ERRORS, OUTCOMES, Focus, Listing
-from disfl_core.evaluation.text.differences import FATES, TEXT_ERRORS, TextListing
+from disfl_core.evaluation.text.differences import ALL_WORDS, AMONG, FATES, TEXT_ERRORS, TextListing
 from disfl_core.transcript.words import counted
 from disfl_core.ui import state
 from disfl_core.ui.analysis.view import bound, change, view
@@ -24,6 +24,9 @@ def _filters(analysis: Analysis, choices: Choices, of_text: bool) -> None:
         st.selectbox("System", names, width=170, **bound("system", choices.system))
         if of_text:
             st.pills("Show words", list(FATES), selection_mode="multi", **bound("fates", list(choices.fates)))
+            st.selectbox(
+                "Among", list(AMONG), format_func="{} words".format, width=170, **bound("among", choices.among)
+            )
         else:
             st.pills("Show its", list(OUTCOMES), selection_mode="multi", **bound("show", list(choices.show)))
         if len(names) > 1:
@@ -43,14 +46,15 @@ def _heading(listing: Listing | TextListing, choices: Choices) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         about = f"{counted(len(listing.rows), 'sentence')}: {listing.system.name}, {name}"
         st.subheader(literal(about), anchor=False, width="stretch")
-        if (focus, choices.show, choices.fates, choices.text, choices.right) != (
-            Focus(),
-            ERRORS,
-            TEXT_ERRORS,
-            "",
-            None,
-        ):
-            reset = {"where": str(Focus()), "show": ERRORS, "fates": TEXT_ERRORS, "text": "", "right": ""}
+        reset = {
+            "where": str(Focus()),
+            "show": ERRORS,
+            "fates": TEXT_ERRORS,
+            "among": ALL_WORDS,
+            "text": "",
+            "right": "",
+        }
+        if any(getattr(view(), name) != value for name, value in reset.items()):
             st.button("Back to all errors", on_click=change, kwargs=reset)
 
 
@@ -84,7 +88,9 @@ def sentence_list(analysis: Analysis, choices: Choices, *, of_text: bool) -> Non
     systems = list(analysis.systems.values())
     grids: sentence_grid.SentenceGrids | difference_view.DifferenceViews
     if of_text:
-        words = analysis.text_listing(choices.system, choices.where, choices.fates, choices.text, choices.right)
+        words = analysis.text_listing(
+            choices.system, choices.where, choices.fates, choices.text, choices.right, among=choices.among
+        )
         grids = difference_view.DifferenceViews(words, systems)
     else:
         edited = analysis.listing(choices.system, choices.where, choices.show, choices.text, choices.right)

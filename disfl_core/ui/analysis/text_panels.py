@@ -8,27 +8,25 @@ from disfl_core.analysis import Analysis
 from disfl_core.analysis.export.tables import MOST_SLICES_DRAWN, TABLES, Choices, heading
 from disfl_core.evaluation.sentences import Focus
 from disfl_core.evaluation.slices import SLICINGS
-from disfl_core.evaluation.text.differences import TEXT_ERRORS
+from disfl_core.evaluation.text.differences import ALL_WORDS, TEXT_ERRORS
 from disfl_core.ui.analysis.picks import OnPick, halves, notes, pair_pickers, pickable_chart, pickable_table
 from disfl_core.ui.analysis.view import bound, change
 from disfl_core.ui.widgets.messages import literal
 
 _CHART_HEIGHT = 250
-_FATES_BEHIND = {
-    "fer": ("lost", "changed", "invented"),
-    "der": ("left in", "changed", "invented"),
-    "lost_per_1000": ("lost", "changed"),
-    "left_per_1000": ("left in",),
-    "precision": ("lost", "changed", "rightly cut"),
-    "recall": ("left in", "changed", "rightly cut"),
-    "removed": ("left in", "changed", "rightly cut"),
-    "support": ("left in", "changed", "rightly cut"),
+_WORDS_BEHIND = {
+    "fer": ("meant", TEXT_ERRORS),
+    "der": ("disfluent", TEXT_ERRORS),
+    "lost_per_1000": ("meant", ("lost", "changed")),
+    "left_per_1000": ("disfluent", ("left in",)),
+    "precision": (ALL_WORDS, ("lost", "changed", "rightly cut")),
+    **dict.fromkeys(("recall", "removed", "support"), ("disfluent", ("left in", "changed", "rightly cut"))),
 }
 
 
 def _list(system: str, focus: Focus, score: str, right: str = "") -> None:
-    fates = _FATES_BEHIND.get(score.removesuffix("_interval"), TEXT_ERRORS)
-    change(system=system, where=str(focus), fates=fates, text="", right=right)
+    among, fates = _WORDS_BEHIND.get(score.removesuffix("_interval"), (ALL_WORDS, TEXT_ERRORS))
+    change(system=system, where=str(focus), fates=fates, among=among, text="", right=right)
 
 
 def _focus_on(by: str, field: str, score: str = "") -> OnPick:
