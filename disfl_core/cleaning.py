@@ -201,7 +201,9 @@ def _is_in_a_list(before: Sequence[_Word], after: Sequence[_Word]) -> bool:
     if joint == 0:
         return any(word.text.endswith(",") for word in before[:-1])
     has_item = any(word.text.endswith(",") for word in after[: min(joint, 3)])
-    return forms[0] not in _NEED_WHAT_FOLLOWS - {"the", "a", "an", "our", "my"} and (has_item or (joint <= 2 and forms[joint] == "and"))
+    return forms[0] not in _NEED_WHAT_FOLLOWS - {"the", "a", "an", "our", "my"} and (
+        has_item or (joint <= 2 and forms[joint] == "and")
+    )
 
 
 def _after_cut(word: str, cut: Sequence[_Word], last_kept: str) -> str:

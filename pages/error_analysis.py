@@ -91,7 +91,7 @@ with st.container():
     if unread := inputs.unread_files():
         st.warning(literal(f"{counted(len(unread), 'gold file')} left out of the scores, unread. {unread[0]}"))
     try:
-        analysis = analyse(corpus, protocol, fluent, names)
+        analysis = None if fluent is None else analyse(corpus, protocol, fluent, names)
     except DisflError as error:
         analysis = None
         show_error(error)

@@ -26,6 +26,7 @@ from disfl_core.evaluation.text.fates import Fates
 from disfl_core.evaluation.text.systems import text_system
 from disfl_core.formats.switchboard import call_named
 from disfl_core.inputs.corpus import corpus_files
+from disfl_core.models import foreign
 from disfl_core.models.base import Model
 from disfl_core.models.capabilities import Rewrites, ShowsEmbeddings
 from disfl_core.models.card import Card
@@ -44,7 +45,7 @@ def model_system(
     """Run a checkpoint on the gold's words. `load` gives its model, if the caller keeps one."""
     card = Card.read(folder)
     deciding = card.checkpoint_hash
-    if gold.protocol.grouping:  # a model may leave it to the default one to find the units
+    if gold.protocol.grouping and card.architecture != foreign.ARCHITECTURE:  # the default model may find its units
         deciding += "-" + Card.read(models.checkpoint_folder()).checkpoint_hash
     stored = PredictionCache(deciding, gold.protocol.name)
     parts = {at: arrays for at, document in enumerate(gold.documents) if (arrays := stored.get(document))}
@@ -113,7 +114,12 @@ def _assembled(name: str, checkpoint: str, gold: Gold, parts: list[Arrays], prog
     reference = gold.reference
     grouping = reference.view(gold.protocol)
     match = match_lines(reference, grouping, answer_lines(texts, reference, is_one_answer=False), progress)
-    return text_system(name, checkpoint, gold, match, f"text, a line for each {grouping.name}")
+    system = text_system(name, checkpoint, gold, match, f"text, a line for each {grouping.name}")
+    if gold.has_pairs and not gold.protocol.as_typed:
+        system.warnings.append(
+            "It was given lower case without punctuation. The raw protocol gives each text as typed."
+        )
+    return system
 
 
 def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, bool]) -> np.ndarray:

@@ -39,6 +39,7 @@ def _groups(frame: pd.DataFrame, group: str, systems: Sequence[str]) -> dict[str
     needed = len(names) * (_LETTER_WIDTH * max(map(len, names), default=0) + 4)
     axis = alt.Axis(
         labelAngle=alt.ExprRef(f"width < {needed} ? -40 : 0"),
+        labelAlign=alt.ExprRef(f"width < {needed} ? 'right' : 'center'"),
         labelLimit=160,
         labelOverlap=False,
         title=None,

@@ -41,6 +41,10 @@ def test_a_bar_lists_its_sentences_and_the_view_survives_a_reload(app, page):
     listed(page, "sentences: acnn, overall")
     page.locator("[aria-label*='Measure: restart']").click()
     listed(page, "sentences: acnn, restart")
+    page.get_by_role("button", name="Back to all errors").click()
+    listed(page, "sentences: acnn, overall")
+    page.locator("[aria-label*='Measure: restart']").click()
+    listed(page, "sentences: acnn, restart")
     for tab in ("More scores", "Kinds of error", "Compare", "Thresholds", "Slices"):
         page.get_by_role("tab", name=tab).click()
         expect(page).to_have_url(re.compile("tab=" + tab.split()[0]))
@@ -98,6 +102,30 @@ def test_from_an_uploaded_systems_error_to_corrected_gold(tmp_path, page):
         app.start()
         page.goto(bookmark)
         expect(page.get_by_text("3 units, 16 words, 4 of them edited")).to_be_visible()
+
+
+def test_from_a_table_of_pairs_to_the_differences_in_a_systems_text(app, page):
+    page.goto(f"{app.url}/error_analysis?systems=")
+    upload(page, "Gold files", "pairs.csv", "text,tidy\nwe we fed it,We fed it.\nshut uh the gate,Shut the gate.\n")
+    expect(page.get_by_text("These files have no labels")).to_be_visible()
+    close_menu(page)
+    page.get_by_role("combobox", name=re.compile("fluent version")).click()
+    page.get_by_role("option", name="tidy").click()
+    upload(page, "Add predictions", "llm.txt", "We fed <b>it</b>.\nShut uh the gate now.\n")
+    listed(page, "2 sentences: llm, overall")
+    close_menu(page)
+    expect(page.locator(".difference .fate.invented")).to_have_text("now.")
+    expect(page.locator(".difference .fate.changed")).to_contain_text("<b>it</b>")
+    page.locator("[class*=st-key-analysis_chart_text-der] [aria-label*='Measure: overall']").click()
+    listed(page, "1 sentence: llm, overall")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").first.click()
+    assert "checkpoint:file-" in download.value.path().read_text(encoding="utf-8")
+    page.get_by_text("Edited words", exact=True).click()
+    expect(page.get_by_text("llm gives text, with a FER of 33.3")).to_be_visible()
+    page.get_by_role("button", name="Add predictions").click()
+    page.get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("Choose a model above")).to_be_visible()
 
 
 def test_the_cards_switchboard_scores_are_shown(monkeypatch):

@@ -61,7 +61,7 @@ _RATES_NOTE = (
     "in or changed, in percent of the disfluent words. Lower is better for both. Exact is the percent of units with "
     "just the meant words. Lost and left are per 1,000 words said."
 )
-_RATE_TITLES = {"fer": "FER: meant words wrong, %", "der": "DER: disfluent words left, %"}
+_RATE_TITLES = {"fer": "FER, %", "der": "DER, %"}
 _text_table = partial(Table, is_of_edited_words=False)
 
 TABLES = {

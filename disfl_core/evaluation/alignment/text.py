@@ -11,6 +11,7 @@ from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript.alignment import Piece, align, closest
 
 _ASTRAY_LINES = 3
+_MANY_LINES = 100
 _MOST_EXTRA_LINES = 4
 
 
@@ -38,7 +39,8 @@ def match_text(reference: Reference, lines: Sequence[Line], progress: Progress) 
             break
     lined = _match(reference, *by_line, progress) if by_line else None
     new = int(lined.changed.sum()) + len(lined.invented) if lined else 0
-    if lined and not new:
+    # A recogniser may have as many lines as a short gold by chance, but not as a long one.
+    if lined and (not new or (not astray and len(lines) >= _MANY_LINES)):
         return lined, name
     stream = Stream.of(lines, with_partial_words=reference.protocol.as_typed)
     orders = [grouping.only(reference.kind != ABSENT) for grouping in reference.orders()]

@@ -129,5 +129,7 @@ def _repairs(rows: np.ndarray, edited: list[bool], fillers: list[Filler]) -> lis
         limit = min([len(edited), last + REACH, *(other.interruption for other in around)])
         later = [other for other in near if last < other.start < limit]
         ends = [end for end in range(last + 1, limit + 1) if not any(other.start < end < other.end for other in later)]
-        repairs.append(Repair(start, last + 1, max(ends, key=lambda end: (end not in in_filler, rows[last, END][end - last - 1]))))
+        repairs.append(
+            Repair(start, last + 1, max(ends, key=lambda end: (end not in in_filler, rows[last, END][end - last - 1])))
+        )
     return repairs

@@ -95,14 +95,14 @@ def model_menu(corpus: state.Corpus) -> None:
             st.success(literal(f"Added {name}."))
 
 
-def fluent_picker(corpus: state.Corpus) -> str:
-    """For files without labels, ask which column or document holds the fluent versions."""
+def fluent_picker(corpus: state.Corpus) -> str | None:
+    """For files without labels, ask which column or document holds the fluent versions. None until it is answered."""
     if not (choices := pair_choices(corpus.transcripts)):
         return ""
     chosen = view().fluent if view().fluent in choices else None
     label = "These files have no labels. If they are pairs of disfluent and fluent text, which is the fluent version?"
     st.selectbox(label, choices, index=None, placeholder="Choose", width=660, **bound("fluent", chosen))
-    return chosen or ""
+    return chosen
 
 
 def protocol_picker() -> str:

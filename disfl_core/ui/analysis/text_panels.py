@@ -14,6 +14,7 @@ from disfl_core.ui.analysis.view import bound, change
 from disfl_core.ui.widgets.messages import literal
 
 _CHART_HEIGHT = 250
+_RATE_MEANINGS = {"fer": "meant words lost, changed or invented", "der": "disfluent words not cut"}
 _WORDS_BEHIND = {
     "fer": ("meant", TEXT_ERRORS),
     "der": ("disfluent", TEXT_ERRORS),
@@ -34,8 +35,9 @@ def _focus_on(by: str, field: str, score: str = "") -> OnPick:
 
 
 def _rate_charts(name: str, analysis: Analysis, slicing: str, field: str, **chosen: Any) -> None:
-    for column, rate in zip(halves(), ("fer", "der"), strict=True):
+    for column, rate in zip(halves(), _RATE_MEANINGS, strict=True):
         with column:
+            st.markdown(f"**{heading(rate)}:** {_RATE_MEANINGS[rate]}")
             pickable_chart(name, analysis, _focus_on(slicing, field, rate), _CHART_HEIGHT, rate=rate, **chosen)
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+import streamlit as st
+
 from disfl_core.evaluation.protocols import DEFAULT_PROTOCOL
 from disfl_core.evaluation.sentences import ERRORS, Focus
 from disfl_core.evaluation.text.differences import ALL_WORDS, TEXT_ERRORS
@@ -58,7 +60,11 @@ def bound(name: str, value: object) -> dict[str, Any]:
     def keep(chosen: object) -> None:
         change(**{name: tuple(chosen) if isinstance(chosen, list) else str("" if chosen is None else chosen)})
 
-    return place.showing(name, value, keep)
+    arguments = place.showing(name, value, keep)
+    # If a click cuts short the run that first set it, the browser never gets the value, and sends back an empty one.
+    if name != "text":  # which may be half typed
+        st.session_state[arguments["key"]] = value
+    return arguments
 
 
 def one_of(value: str, options: Any) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from disfl_core.errors import DisflError
 from disfl_core.progress import Progress
 from disfl_core.ui.widgets.messages import literal
 
@@ -24,5 +25,9 @@ def progress_bar() -> Iterator[Progress]:
             place.progress(min(done, 1.0), literal(task) + "…")
             due = 0 if done == 0 else time.monotonic() + _REDRAW_SECONDS
 
-    yield show
+    try:
+        yield show
+    except DisflError:
+        place.empty()
+        raise
     place.empty()
