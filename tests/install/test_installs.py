@@ -82,7 +82,8 @@ def wheel(tmp_path_factory):
 def newest(scratch):
     """Options with which pip takes the newest versions allowed from one download, but PyTorch's locked CPU build."""
     folder = scratch / "downloads"
-    download = [sys.executable, "-m", "pip", "download", "--dest", folder]
+    # Unlike `pip download`, this also builds what has no wheel, which could not be done later without an index.
+    download = [sys.executable, "-m", "pip", "wheel", "--wheel-dir", folder]
     install.get_cpu_torch(download)
     wanted = ["-r", "requirements.txt", install.locked_torch(), "hatchling", "hatch-requirements-txt"]
     run(*download, "--find-links", folder, *wanted, cwd=ROOT)
