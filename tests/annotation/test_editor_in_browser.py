@@ -36,9 +36,9 @@ def page(tab):
 
 
 class Editor:
-    def __init__(self, page, server, data):
+    def __init__(self, page, server, data, suffix="dff"):
         self.page, self.database = page, server.database
-        self.document = add(self.database, transcript_of(data, f"call{next(NUMBERS)}.dff"), ME)
+        self.document = add(self.database, transcript_of(data, f"call{next(NUMBERS)}.{suffix}"), ME)
         self.url = f"{server.url}/annotate?document={self.document}"
         self.line, self.status, self.notice = (page.locator(f".editor .{name}") for name in ("dff", "status", "notice"))
         page.goto(self.url)
@@ -198,6 +198,16 @@ def test_a_refusal_stays_in_sight_until_it_is_dismissed(open_editor, page):
     expect(editor.status).to_have_text("1 edit not saved")
     editor.click("Dismiss")
     expect(editor.status).to_have_text("All saved")
+
+
+def test_a_correction_that_chat_cannot_hold_is_counted_beside_the_download(page, server):
+    chat = b"@UTF8\n@Begin\n@Participants:\tPAR Participant\n*PAR:\tum we we left early .\n*PAR:\tso it goes .\n@End\n"
+    editor = Editor(page, server, chat, "cha")
+    editor.press("f > r v a")
+    expect(page.locator(".editor .warnings")).to_contain_text("cannot hold all of the corrections to 1 unit")
+    with page.expect_download() as download:
+        editor.click(".cha")
+    assert b"&-um we [/] we left early .\n*PAR:\tso it goes ." in download.value.path().read_bytes()
 
 
 def test_the_queue_leads_to_a_missed_repair_and_offers_the_models_labels(open_editor):

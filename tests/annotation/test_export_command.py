@@ -3,7 +3,7 @@ import json
 import zipfile
 
 import pytest
-from workspace_steps import CALL, FIRST, OWNER, add, exported, mark, team_document, transcript_of
+from workspace_steps import CALL, FIRST, OWNER, SECOND, add, exported, mark, team_document, transcript_of
 
 from disfl_core.annotation.store.documents import get_document
 from disfl_core.annotation.store.export import export_project
@@ -51,7 +51,7 @@ def test_suggestions_stay_suggestions_through_an_export(embedded):
     assert again.origins == {"imported": 1, "suggested": 1} and again.data.count(b"LABEL ORIGINS") == 1
 
     gold = transcript_of(exported(embedded, document, gold_only=True).data)
-    assert ([unit.repairs for unit in gold.units], gold.units[0].origin) == ([((0, 1, 2),)], "confirmed")
+    assert [(unit.repairs, unit.origin) for unit in gold.units] == [(((0, 1, 2),), "confirmed"), ((), "unlabelled")]
 
 
 def test_a_document_comes_back_in_its_own_format(embedded):
@@ -79,3 +79,16 @@ def test_a_mistake_is_one_line(embedded, tmp_path, monkeypatch, capsys, argument
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
     assert (tmp_path / "call.dff").read_text() == "the original"
+
+
+def test_agreement_on_exported_files_counts_only_what_the_project_counts(embedded, tmp_path, capsys):
+    document = team_document(embedded)
+    mark(embedded, document, 0, (1, 2, 3), person=FIRST)
+    mark(embedded, document, 0, (1, 3, 3), person=SECOND)
+    files = [str(tmp_path / f"{number}.dff") for number in (1, 2)]
+    for person, file in zip((FIRST, SECOND), files, strict=True):
+        assert main(["export", "Sheds", "call", "--annotator", person.name, "-o", file]) == 0
+    for arguments in (files, ["--project", "Sheds"]):
+        assert main(["agreement", *arguments, "--json"]) == 0
+        found = json.loads(capsys.readouterr().out)
+        assert (found["words"], round(found["f1"], 1)) == (6, 66.7)

@@ -51,7 +51,8 @@ class Export:
 
     @property
     def summary(self) -> str:
-        return " ".join([f"{origins_in_words(self.origins)}.", *self.warnings])
+        """A line on the labels' origins, and one for each warning."""
+        return "\n".join([f"{origins_in_words(self.origins)}.", *self.warnings])
 
 
 def _as_exported(labels: Labels, gold_only: bool) -> Transcript:

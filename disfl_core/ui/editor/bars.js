@@ -3,6 +3,7 @@
 import { attempt, GROUPS, press } from "./commands.js";
 import { h, kbd, refresh, unitLine } from "./draw.js";
 import * as outbox from "./outbox.js";
+import { downloadWarnings } from "./warnings.js";
 
 /** @param {number} count @param {string} noun */
 const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
@@ -26,6 +27,7 @@ export function statusBar(session) {
   const here = h("span.here");
   const track = h("span.track", { onclick: seek, title: "Click to jump through the document" }, fill, here);
   const [tally, status, downloads] = [h("span.tally"), h("span.status", { role: "status" }), h("span.downloads")];
+  const warnings = downloadWarnings(session);
   const element = h(
     "header.bar",
     null,
@@ -34,6 +36,7 @@ export function statusBar(session) {
     status,
     downloads,
     h("button", { onclick: () => press(session, "?") }, "Keys", kbd("?")),
+    warnings.element,
   );
 
   function update() {
@@ -54,6 +57,7 @@ export function statusBar(session) {
     const [kind, text] = savedState(session);
     status.dataset.kind = kind;
     refresh(status, [text], () => text);
+    warnings.update();
     const mixed = Boolean(about.suggested_by) && done > 0 && rest > 0;
     refresh(downloads, [String(about.formats), mixed], () => [
       mixed &&
