@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from pathlib import Path
+    from typing import Any
 
     from disfl_core.models.base import Model
     from disfl_core.models.foreign import TextFunction
@@ -32,3 +35,26 @@ def load(model: str | Path | TextFunction | None = None, beam: int = 1) -> Model
 def read(*paths: str | Path, split: str | None = None) -> list[Transcript]:
     """Read files or folders, with a transcript for each document in them."""
     return import_module("disfl_core.inputs.corpus").read_corpus(paths, split=split)
+
+
+_load_once = cache(load)
+
+
+@overload
+def clean(text: str, *, model: Model | None = None, **cutting: Any) -> str: ...  # type: ignore[overload-overlap]
+@overload
+def clean(text: Iterable[str], *, model: Model | None = None, **cutting: Any) -> list[str]: ...
+def clean(text: str | Iterable[str], *, model: Model | None = None, **cutting: Any) -> str | list[str]:
+    """The text without its repairs and pauses, or a list for several texts. The default model is loaded once.
+
+    The options are `cutting.Cutting`'s: `caution`, `keep_pauses`, `keep_false_starts` and `drop_markers`.
+    """
+    from disfl_core.cutting import Cutting, recut
+    from disfl_core.formats.prose import clean as clean_file
+    from disfl_core.formats.prose.text import from_text
+
+    chosen, texts = Cutting(**cutting), [text] if isinstance(text, str) else list(text)
+    labelled = (model or _load_once()).label_each(map(from_text, texts))
+    written = (clean_file.write(recut(one, chosen), chosen.drop_markers).decode() for one in labelled)
+    cleaned = [new if old.endswith("\n") else new.removesuffix("\n") for old, new in zip(texts, written, strict=True)]
+    return cleaned[0] if isinstance(text, str) else cleaned

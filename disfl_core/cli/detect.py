@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from disfl_core import models
 from disfl_core.cli.destination import Destination, add_output
 from disfl_core.cli.streams import Inputs, add_inputs, warn
+from disfl_core.cutting import CAUTIONS, Cutting, recut
 from disfl_core.formats.verbatim import verbatim_notice
 from disfl_core.progress import no_progress
 from disfl_core.transcript import Transcript, in_groups
@@ -25,17 +26,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {models.default_model()}")
     parser.add_argument("--beam", type=int, default=1, metavar="N", help="pointer: search among N readings")
     add_output(parser, _DEFAULT_FORMAT)
+    parser.add_argument(
+        "--caution", choices=CAUTIONS, default=Cutting.caution, help="higher cuts only what the model is surer of"
+    )
+    parser.add_argument("--keep-pauses", action="store_true", help='do not cut "uh" and "um", except inside a repair')
+    parser.add_argument("--keep-false-starts", action="store_true", help="do not cut sentences that were dropped")
 
 
 def run(options: Namespace) -> int:
     destination = Destination(options, _DEFAULT_FORMAT)
     models.checkpoint_folder(options.model)  # a mistyped name should not wait for a corpus to be read
     inputs = Inputs(options)
+    cutting = Cutting(
+        caution=options.caution, keep_pauses=options.keep_pauses, keep_false_starts=options.keep_false_starts
+    )
     # The first load tells whether there are several documents.
     loads = in_groups(inputs, _WORDS_READ_AHEAD, fewest=2)
     if first := next(loads, None):
         destination.check(first)
-        destination.write(_labelled(models.load(options.model, options.beam), first, loads, destination))
+        labelled = _labelled(models.load(options.model, options.beam), first, loads, destination)
+        destination.write(recut(transcript, cutting) for transcript in labelled)
     return inputs.exit_status
 
 

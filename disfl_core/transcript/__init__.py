@@ -182,10 +182,14 @@ class Transcript:
             )
         return found
 
+    def gaps(self) -> set[int]:
+        """The places of the words after which something was said that nobody could make out."""
+        starts = accumulate((len(turn.words) for turn in self.turns), initial=0)
+        return {at + index for at, turn in zip(starts, self.turns, strict=False) for index in turn.gaps}
+
     def as_suggested(self) -> Transcript:
         """A model's labels. It did not hear what was said in a gap, so it cannot know of a repair across one."""
-        starts = accumulate((len(turn.words) for turn in self.turns), initial=0)
-        gaps = {at + index for at, turn in zip(starts, self.turns, strict=False) for index in turn.gaps}
+        gaps = self.gaps()
         units = (unit.without_repairs_across(gaps) for unit in self.units) if gaps else self.units
         return replace(self, units=tuple(units)).with_origin("suggested")
 
