@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -133,11 +133,16 @@ def _unknown(model: ShowsEmbeddings, document: Document, is_unknown: dict[str, b
     return np.array([is_unknown[word] for word in words], dtype=bool)
 
 
-def _training_overlap(card: Card, gold: Gold) -> list[str]:
+def documents_trained_on(card: Card, given: Iterable[Transcript]) -> list[str]:
+    """The names of those that the model knows, also under another name."""
     trained_on = {call.number if (call := call_named(name)) else name for name in card.data.documents}
     openings = set(card.data.openings)
+    return [one.name for one in given if identity(one) in trained_on or opening_hash(one) in openings]
+
+
+def _training_overlap(card: Card, gold: Gold) -> list[str]:
     given = [document.transcript for document in gold.documents]
-    seen = [one.name for one in given if identity(one) in trained_on or opening_hash(one) in openings]
+    seen = documents_trained_on(card, given)
     if not seen:
         return []
     share = f"{len(seen):,} of the gold's {counted(len(given), 'document')}"

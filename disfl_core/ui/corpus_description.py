@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
-
 from disfl_core import models
 from disfl_core.corpora.description import Description, describe
 from disfl_core.evaluation.signature import data_hash
@@ -12,9 +10,9 @@ from disfl_core.models.card import Card
 from disfl_core.progress import Progress
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.widgets.progress import progress_bar
-from disfl_core.ui.workspace import corrected_gold
+from disfl_core.ui.workspace import corrected_gold, corrected_suggestions
 
 _KEPT = 4
 
@@ -25,18 +23,20 @@ Described = tuple[Description, list[str]]
 def described(corpus: state.Corpus, model: str | None) -> Described:
     """`model` labels the documents that have no labels."""
     transcripts, changed = corrected_gold(corpus.transcripts)
+    transcripts, reviewed = corrected_suggestions(transcripts)
+    changed += reviewed
     corrected = [new for new, old in zip(transcripts, corpus.transcripts, strict=True) if new is not old]
     version = model and Card.read(models.checkpoint_folder(model)).checkpoint_hash
     key = corpus.key, model, version, data_hash(corrected)
-    kept: dict[object, Described] = st.session_state.setdefault("descriptions", {})
+    kept: dict[object, Described] = place.results("descriptions")
     if key not in kept:
         origins = ["invented and model-labelled" if corpus.is_sample else "the files' own"]
-        origins = origins if any(one.labelled for one in transcripts) else []
-        origins += [f"{counted(changed, 'unit')} corrected in the workspace"] * bool(changed)
+        origins = origins if any(one.labelled for one in corpus.transcripts) else []
+        origins += [f"{counted(changed, 'unit')} corrected in the workspace"] if changed else []
         warnings = _suggested(transcripts)
-        origins += ["a model's output"] * bool(warnings)
+        origins += ["a model's output"] if warnings else []
         with progress_bar() as progress:
-            if model:
+            if model and not all(one.labelled for one in transcripts):
                 warnings += _notices(model, transcripts)
                 origins.append(f"predicted by {model}")
                 transcripts = _labelled(model, transcripts, progress)
@@ -48,7 +48,9 @@ def described(corpus: state.Corpus, model: str | None) -> Described:
 
 def _suggested(transcripts: Sequence[Transcript]) -> list[str]:
     number = sum(any(unit.origin == "suggested" for unit in one.units) for one in transcripts)
-    return [f"The labels of {counted(number, 'document')} are a model's unreviewed output."] * bool(number)
+    return (
+        [f"In {counted(number, 'document')}, labels that nobody has reviewed are a model's output."] if number else []
+    )
 
 
 def _notices(model: str, transcripts: Sequence[Transcript]) -> list[str]:

@@ -30,3 +30,12 @@ def corrected_gold(transcripts: Sequence[Transcript]) -> tuple[list[Transcript],
     from disfl_core.annotation.store.gold import with_corrections
 
     return with_corrections(database(), current_person(), transcripts)
+
+
+def corrected_suggestions(transcripts: Sequence[Transcript]) -> tuple[list[Transcript], int]:
+    """The same for documents that began as a model's suggestions."""
+    if not current_workspace().may_hold_labels:
+        return list(transcripts), 0
+    from disfl_core.annotation.store.gold import with_corrected_suggestions
+
+    return with_corrected_suggestions(database(), current_person(), transcripts)

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -8,12 +9,18 @@ from invented_talks import talks_folder
 from playwright.sync_api import expect
 from running_app import RunningApp
 from streamlit.testing.v1 import AppTest
+from workspace_steps import add, mark
 
+import disfl_core
 from disfl_core import models
 from disfl_core.annotation.people import Person
+from disfl_core.annotation.store.database import Database
 from disfl_core.cli import main
+from disfl_core.evaluation.signature import opening_hash
 from disfl_core.formats import read_bytes
 from disfl_core.jobs.background import cancel_run, list_runs
+from disfl_core.jobs.comparison import unfairness
+from disfl_core.jobs.plan import make_plan
 from disfl_core.models.card import Card
 from disfl_core.server.sign_in import SignIn
 from disfl_core.ui import access, state
@@ -137,3 +144,20 @@ def test_a_run_outlives_the_app_and_its_model_can_be_deleted(page, workspace, tm
             assert (list_runs(), models.available_models()) == ([], models.bundled_models())
     finally:
         cancel_run("my-crf-1")
+
+
+def test_corpus_counts_the_corrections_of_a_models_suggestions():
+    (bare,) = read_bytes(b"We saw the the kite.", "notes.txt")
+    with closing(Database(current_workspace().database)) as database:
+        mark(database, add(database, bare.with_units(bare.units).as_suggested(), suggested_by="cnn"), 0, (0, 2, 2))
+    page = opened("corpus", corpus=state.Corpus("notes", (bare,), "notes")).run()
+    assert "1 unit corrected in the workspace" in page.caption[0].value
+    assert {metric.label: metric.value for metric in page.metric}["Edited words"] == "40.0%"
+
+
+def test_documents_that_the_old_model_knows_are_not_called_held_out(tmp_path):
+    talks = disfl_core.read(talks_folder(tmp_path / "kites"))
+    plan, card = make_plan(talks), Card("old", "crf", {})
+    assert unfairness(card, plan) == ""
+    card.data.openings = list(map(opening_hash, talks))
+    assert "is no held-out score" in unfairness(card, plan)

@@ -158,6 +158,13 @@ class Copies:
                 return namesake
         return None
 
+    def with_the_words_of(self, transcript: Transcript) -> StoredDocument | None:
+        """A copy of the same name and turns, whoever labelled it."""
+        for namesake in self._by_name.get(_NUMBERED.sub("", safe_name(transcript.name)), ()):
+            if read_original(self._database, namesake.id).transcript.turns == transcript.turns:
+                return namesake
+        return None
+
 
 def _suggester(transcript: Transcript, model: str | None) -> str | None:
     return model or ("a model" if any(unit.origin == "suggested" for unit in transcript.units) else None)

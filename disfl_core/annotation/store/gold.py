@@ -46,3 +46,27 @@ def with_corrections(
                 transcript = replace(transcript.with_units(units), problems=problems)
         corrected.append(transcript)
     return corrected, total
+
+
+def with_corrected_suggestions(
+    database: Database, person: Person, transcripts: Sequence[Transcript]
+) -> tuple[list[Transcript], int]:
+    """Text without gold labels, under the suggestions that people have worked on, and how many units they changed.
+
+    The result still holds unreviewed suggestions, so it is for describing, and never for scoring.
+    """
+    visible = [project for project in list_projects(database, person) if project.may_see_others]
+    with database.transaction() as connection:
+        edited = read_documents(
+            connection, visible, documents.c.edited_at.is_not(None), documents.c.suggested_by.is_not(None)
+        )
+    copies, found, total = Copies(database, edited), [], 0
+    for transcript in transcripts:
+        is_gold = transcript.labelled and all(unit.origin != "suggested" for unit in transcript.units)
+        if not is_gold and (document := copies.with_the_words_of(transcript)):
+            labels = get_labels(database, document)
+            suggested = set(units_of(labels.original.layer.values()))
+            transcript = replace(labels.transcript(), name=transcript.name)
+            total += sum(unit not in suggested for unit in transcript.units)
+        found.append(transcript)
+    return found, total

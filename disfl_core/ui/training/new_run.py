@@ -9,10 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from disfl_core import models
+from disfl_core.analysis.systems import documents_trained_on
 from disfl_core.errors import DisflError
 from disfl_core.extras import require
 from disfl_core.jobs import own_models
 from disfl_core.jobs.background import start_run
+from disfl_core.jobs.comparison import unfairness
 from disfl_core.jobs.job import Job
 from disfl_core.jobs.plan import Plan, make_plan, size_in_words, size_of
 from disfl_core.models.architectures import ARCHITECTURES
@@ -148,18 +150,22 @@ def _plan(transcripts: list[Transcript], old: Card) -> Plan:
     given = transcripts, old.data.documents
     kept = st.session_state.get("train_plan")
     if not kept or kept[0] != given:
-        kept = st.session_state["train_plan"] = given, make_plan(transcripts, known_to_old=given[1])
+        known = [*old.data.documents, *documents_trained_on(old, transcripts)]
+        kept = st.session_state["train_plan"] = given, make_plan(transcripts, known_to_old=known)
     return kept[1]
 
 
-def _show_plan(plan: Plan, start: Card | None) -> None:
+def _show_plan(plan: Plan, old: Card, start: Card | None) -> None:
     parts = {
         "Training": plan.data.train,
         "Choosing the epoch and threshold (dev)": plan.data.dev,
         "Comparing old and new (test)": plan.test,
     }
     plain_table(pd.DataFrame([{"used_for": use, **size_of(part)} for use, part in parts.items() if part]))
-    st.caption(literal(plan.comparison_note))
+    if unfair := unfairness(old, plan):
+        st.warning(literal(unfair))
+    else:
+        st.caption(literal(plan.comparison_note))
     script = main_script(word for one in plan.data.train for unit in one.units for word in unit.words)
     if start and script not in (None, start.data.script):
         st.warning(
@@ -180,7 +186,7 @@ def new_run_form() -> None:
             return
         try:
             plan = _plan(labels[0], cards[job.against])
-            _show_plan(plan, cards[job.start] if job.start else None)
+            _show_plan(plan, cards[job.against], cards[job.start] if job.start else None)
             if not job.start and ARCHITECTURES[str(job.architecture)].needs_encoder:
                 require("transformers")
             if (cards[job.start].architecture if job.start else job.architecture) == "transformer":
