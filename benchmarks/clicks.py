@@ -28,7 +28,7 @@ def clicks(page: Page) -> Iterator[tuple[str, Locator]]:
         (f"Train: {source}", page.get_by_text(source, exact=True)) for source in ("Confirmed labels", "Annotated files")
     )
     yield from ((title, menu(page, title)) for title in ("Inspect", "Detect"))
-    yield "Detect: Only sentences with a repair", page.get_by_text("Only sentences with a repair")
+    yield from ((f"Detect: {mode}", page.get_by_text(mode, exact=True)) for mode in ("Clean", "Compare", "Marked"))
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
     with TemporaryDirectory() as workspace, RunningApp(workspace) as app, new_page() as page:
         Path(workspace, "annotator.json").write_text(json.dumps({"name": "benchmark"}))
         page.goto(app.url)
-        page.wait_for_function("document.querySelectorAll('.clean').length == 3")
+        page.wait_for_function("document.querySelector('.clean')")
         settle(page)
         page.get_by_text("Open files").click()
         open_path(page, swda)

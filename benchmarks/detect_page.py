@@ -4,7 +4,7 @@ import time
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from browser import RunningApp, new_page
+from browser import RunningApp, new_page, settle
 from playwright.sync_api import Page
 
 PLACES = "harbour station museum bakery library chapel market garage theatre".split()
@@ -34,8 +34,8 @@ with TemporaryDirectory() as workspace, new_page() as page:
         page.goto(app.url)
         until(page, "document.querySelector('.clean')")
         print(f"disfl app to the default model's result: {time.perf_counter() - started:.1f} s (target 3)")
-        until(page, "document.querySelectorAll('.clean').length == 3")
-        three = "[...document.querySelectorAll('.clean')].filter(one => one.textContent.includes('{}')).length == 3"
+        settle(page)
+        three = "[...document.querySelectorAll('.disfl')].filter(one => one.textContent.includes('{}')).length >= 4"
         print(f"Detect, a sentence through three models: {answer_time(page, 'Text', three):.0f} ms (target 300)")
         page.get_by_role("button", name="Inspect").first.click()
         until(page, "document.querySelectorAll('.js-plotly-plot').length >= 6")

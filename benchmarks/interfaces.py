@@ -109,7 +109,7 @@ def in_app(files: Files) -> Iterator[tuple[str, str]]:
     (workspace / "annotator.json").write_text(json.dumps({"name": "benchmark"}))
     with RunningApp(workspace) as app, new_page() as page:
         page.goto(app.url)
-        page.wait_for_function("document.querySelectorAll('.clean').length == 3")
+        page.wait_for_function("document.querySelector('.clean')")
         settle(page)
         for name, (sign, end) in _app_steps(page, files):
             yield name, f"{end:.2f} s" + f", bar at {sign:.2f} s" * (sign < end)

@@ -13,6 +13,7 @@ from disfl_core.ui import place, workspace
 from disfl_core.ui.annotating.component import Opening, editor
 from disfl_core.ui.annotating.controls import reporting, show_failure, team_header
 from disfl_core.ui.widgets.messages import literal
+from disfl_core.ui.widgets.player import player
 
 EDITING = "dispute_in_the_editor"
 
@@ -96,6 +97,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Previous", shortcut="Left", disabled=not position, on_click=move_to, args=(position - 1,))
     st.button("Next", shortcut="Right", disabled=position + 1 == len(listed), on_click=move_to, args=(position + 1,))
 
+player(dispute.document, region.final, region.versions.values())
 if dispute.previous:
     st.html(f'<div style="opacity: .65">{unit_html(dispute.previous, speaker=True)}</div>')
 draw_versions(dispute, to_choose_from=True)

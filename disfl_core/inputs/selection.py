@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from disfl_core.errors import DisflError
@@ -12,7 +13,7 @@ from disfl_core.formats.questions import Ambiguous
 from disfl_core.formats.switchboard import SPLITS, split_named
 from disfl_core.inputs.choices import Choice, choices_made
 from disfl_core.inputs.corpus import InputFile, named_apart, unpacked
-from disfl_core.recordings.pairing import SoundFile, files_near, paired
+from disfl_core.recordings.pairing import SoundFile, folders_near, paired, recordings_in
 from disfl_core.transcript import Transcript
 
 _WHOLE_CORPUS_FILES = 200
@@ -87,14 +88,18 @@ class Selection:
     def files_read(self) -> int:
         return sum(isinstance(reading.outcome, list) and bool(reading.outcome) for reading in self._chosen)
 
-    def recording_of(self, position: int) -> SoundFile | None:
-        """For one of `transcripts`. The only recording goes with the only transcript, whatever their names."""
-        read = [(one, got) for one in self._chosen if isinstance(one.outcome, list) for got in one.outcome]
-        reading, transcript = read[position]
+    def paired_recordings(self) -> list[SoundFile | None]:
+        """For each of `transcripts`. The only recording goes with the only transcript, whatever their names."""
+        read = [(one.file.name, got) for one in self._chosen if isinstance(one.outcome, list) for got in one.outcome]
         if len(read) == len(self.recordings) == 1:
-            return self.recordings[0]
-        near = files_near(transcript, Path(reading.file.name)) if self.path else []
-        return paired(transcript, self.recordings) or paired(transcript, near)
+            return [*self.recordings]
+        listed = cache(recordings_in)
+        found = []
+        for file, transcript in read:
+            folders = folders_near(transcript, Path(file)) if self.path else []
+            near = (recording for folder in folders for recording in listed(folder))
+            found.append(paired(transcript, self.recordings) or paired(transcript, near))
+        return found
 
     def set_reviewed(self, is_reviewed: bool) -> None:
         """Whether a person has checked the labels that these files call a model's suggestions."""

@@ -4,6 +4,10 @@ import numpy as np
 
 from disfl_core.models.base import Model
 from disfl_core.transcript import Unit
+from disfl_core.transcript.words import split_punctuation
+
+_MATTERS = 0.1
+_WORTH_NAMING = 0.02
 
 
 def leave_one_out(model: Model, words: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -14,3 +18,31 @@ def leave_one_out(model: Model, words: tuple[str, ...]) -> tuple[np.ndarray, np.
     for at, other in enumerate(others):
         without[at] = np.insert(np.array(other.probability), at, np.nan)
     return np.array(whole.probability), without
+
+
+def _quoted(words: tuple[str, ...]) -> str:
+    lead, _, trail = split_punctuation(text := " ".join(words))
+    return f"“{text.removeprefix(lead).removesuffix(trail) or text}”"
+
+
+def what_decided(name: str, unit: Unit, whole: np.ndarray, without: np.ndarray) -> str:
+    """A sentence on the unit's longest cut, or on the word nearest to one. The arrays are `leave_one_out`'s."""
+    probability = np.array(unit.probability)
+    if unit.repairs:
+        start, stop, _ = max(unit.repairs, key=lambda repair: repair.interruption - repair.start)
+        target, cut = start + int(probability[start:stop].argmax()), _quoted(unit.words[start:stop])
+        said = f"{name} is {probability[start:stop].mean():.0%} sure that {cut} was taken back"
+        effects = np.nan_to_num(whole[target] - without[:, target])
+        effects[start:stop] = 0
+    else:
+        target = int(probability.argmax())
+        if probability[target] < _WORTH_NAMING:
+            return f"{name} takes nothing back here, and no word comes near: all are under {_WORTH_NAMING:.0%}."
+        word = _quoted(unit.words[target : target + 1])
+        said = f"{name} takes nothing back here. The nearest is {word}, at {probability[target]:.0%}"
+        effects = np.nan_to_num(without[:, target] - whole[target])
+    decisive = int(effects.argmax())
+    if effects[decisive] < _MATTERS:
+        return f"{said}. No one other word decides it: leaving any of them out changes little."
+    word, change = _quoted(unit.words[decisive : decisive + 1]), "falls" if unit.repairs else "rises"
+    return f"{said}. What decides it most is {word}: without it, that {change} to {without[decisive, target]:.0%}."

@@ -23,6 +23,10 @@ class SoundFile:
     path: Path
     _folder: TemporaryDirectory | None = field(default=None, repr=False)
 
+    @property
+    def is_upload(self) -> bool:
+        return self._folder is not None
+
     @classmethod
     def temporary(cls, name: str) -> "SoundFile":
         """An empty place for an upload, which is deleted with this object."""
@@ -57,11 +61,15 @@ def paired(transcript: Transcript, files: Iterable[SoundFile]) -> SoundFile | No
     return next((by_stem[stem] for stem in map(_stem, filter(None, names)) if stem in by_stem), None)
 
 
-def files_near(transcript: Transcript, path: Path) -> list[SoundFile]:
-    """The recordings beside a transcript on disk, in its ``media`` folder, and where a relative media link points."""
+def folders_near(transcript: Transcript, path: Path) -> list[Path]:
+    """Where the recording of a transcript on disk may be: beside it, in ``media``, or where a relative link points."""
     link = PureWindowsPath(unquote(transcript.media or ""))
     folders = [path.parent, path.parent / "media"]
     if not link.anchor and ":" not in str(link):
         folders.append(path.parent.joinpath(*link.parent.parts))
-    found = (file for folder in dict.fromkeys(folders) for file in folder.glob("[!.]*"))
-    return [SoundFile(file.name, file) for file in found if is_recording(file.name) and file.is_file()]
+    return list(dict.fromkeys(folders))
+
+
+def recordings_in(folder: Path) -> list[SoundFile]:
+    """None, if there is no such folder."""
+    return [SoundFile(file.name, file) for file in folder.glob("[!.]*") if is_recording(file.name) and file.is_file()]

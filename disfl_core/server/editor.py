@@ -1,14 +1,13 @@
 """The answers to the editor's requests."""
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 from starlette.responses import Response
 
 from disfl_core import models
@@ -16,7 +15,7 @@ from disfl_core.annotation.entries import Entry, Record, checked_entries, entry_
 from disfl_core.annotation.layers import in_order
 from disfl_core.annotation.people import Person, checked_name
 from disfl_core.annotation.store.bookmarks import set_bookmark
-from disfl_core.annotation.store.database import Database, Unavailable, current_database
+from disfl_core.annotation.store.database import Database, Unavailable
 from disfl_core.annotation.store.documents import get_document, list_documents, read_document
 from disfl_core.annotation.store.export import export_document
 from disfl_core.annotation.store.history import Change, history, latest_revision, open_conflicts
@@ -27,10 +26,8 @@ from disfl_core.errors import DisflError
 from disfl_core.formats import FORMATS
 from disfl_core.formats.outputs import own_format, what_is_lost
 from disfl_core.formats.treebank.lexer import escape
-from disfl_core.server.sign_in import SignIn
-from disfl_core.server.tokens import token_holder
+from disfl_core.server.answers import Actions, Number, as_json
 
-Number = Annotated[int, Meta(ge=0, lt=2**31)]
 # The pages' loader draws a spinner, which only a page can do.
 _load_model = lru_cache(maxsize=1)(models.load)
 
@@ -78,25 +75,6 @@ class _Export(_Labels):
     gold_only: bool = False
 
 
-def answer(action: str, token: str, browser: str, body: bytes, sign_in: Callable[[], SignIn | None]) -> Response:
-    """The response to one request, which is an error in JSON unless the token's holder may have what it asks for."""
-    try:
-        database = current_database()
-        person = token_holder(database, token, browser, sign_in())
-        if person is None:
-            return _json({"error": "your session has ended; sign in again"}, 401)
-        if action not in ACTIONS:
-            return _json({"error": "there is no such request"}, 404)
-        shape, respond = ACTIONS[action]
-        return respond(database, person, msgspec.json.decode(body, type=shape))
-    except (DisflError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        return _json({"error": str(error)}, 503 if isinstance(error, Unavailable) else 400)
-
-
-def _json(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content, separators=(",", ":")), status, media_type="application/json")
-
-
 def _edit(values: Any) -> Edit:
     sent = msgspec.convert(values, _SentEdit)
     action, client = checked_name(sent.action, "the action"), checked_name(sent.client, "the client")
@@ -127,7 +105,7 @@ def _sync(database: Database, person: Person, request: _Sync) -> Response:
             raise
         except DisflError as error:
             view = {"error": f"This document cannot be shown: {error}."}
-    return _json({"outcomes": outcomes, "view": view})
+    return as_json({"outcomes": outcomes, "view": view})
 
 
 def _view(database: Database, person: Person, wanted: _View) -> Record:
@@ -197,7 +175,7 @@ def _history(database: Database, person: Person, request: _History) -> Response:
         for change in history(database, document, request.layer, up_to_place=last)
         if change.after and change.after[0].unit.speaker == speaker and change.after[-1].unit.places[-1] >= first
     ]
-    return _json({"changes": touching})
+    return as_json({"changes": touching})
 
 
 def _doubts(database: Database, person: Person, request: _Doubts) -> Response:
@@ -221,7 +199,7 @@ def _doubts(database: Database, person: Person, request: _Doubts) -> Response:
         }
         for doubt in doubt_queue(database, work, _load_model(request.model))
     ]
-    return _json({"doubts": doubts})
+    return as_json({"doubts": doubts})
 
 
 def _export(database: Database, person: Person, request: _Export) -> Response:
@@ -233,10 +211,9 @@ def _export(database: Database, person: Person, request: _Export) -> Response:
     return Response(export.data, headers=headers, media_type="application/octet-stream")
 
 
-ACTIONS: dict[str, tuple[type[Struct], Callable[[Database, Person, Any], Response]]] = {
+ACTIONS: Actions = {
     "sync": (_Sync, _sync),
     "history": (_History, _history),
     "doubts": (_Doubts, _doubts),
     "export": (_Export, _export),
 }
-"""For each request, what it holds and what answers it."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
@@ -30,9 +30,15 @@ def editor_routes(root: str, sign_in: Callable[[], SignIn | None]) -> list[Route
     """`root` is the app's path on the server, with a slash at its end."""
 
     def respond(action: str, token: str, browser: str, body: bytes) -> Response:
-        from disfl_core.server.editor import answer
+        from disfl_core.server import answers, editor, listening, reading
 
-        return answer(action, token, browser, body, sign_in)
+        actions = editor.ACTIONS | reading.ACTIONS | listening.ACTIONS
+        return answers.for_holder(token, browser, sign_in, partial(answers.perform, actions, action, body))
+
+    async def recording(request: Request) -> Response:
+        from disfl_core.server.sound import exchange
+
+        return await exchange(request, sign_in)
 
     async def endpoint(request: Request) -> Response:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -46,4 +52,5 @@ def editor_routes(root: str, sign_in: Callable[[], SignIn | None]) -> list[Route
         return lambda _: FileResponse(SCRIPTS / name, media_type="text/javascript")
 
     scripts = [Route(root + path, script(name)) for name, path in script_paths().items()]
-    return [Route(root + "api/{action}", endpoint, methods=["POST"]), *scripts]
+    sound = Route(root + "recordings/{document:int}", recording, methods=["GET", "PUT"])
+    return [Route(root + "api/{action}", endpoint, methods=["POST"]), sound, *scripts]

@@ -21,14 +21,8 @@ STYLE = """<style>
 .disfl .tag { display: inline-block; margin-left: .25em; padding: 0 .5em; border-radius: 1em; font-size: .72em;
   line-height: 1.7; vertical-align: .12em; background: color-mix(in srgb, currentColor 10%, transparent); }
 .disfl .speaker { font-weight: 600; opacity: .7; margin-right: .5em; }
-.disfl.clean { margin-top: .6em; padding-top: .5em; line-height: 1.6; border-top: 1px solid #8883; }
+.disfl.clean { font-size: 1.25em; line-height: 1.5; white-space: pre-line; }
 </style>"""
-
-LEGEND = (
-    '<div class="disfl"><span class="mark">[</span> <span class="reparandum">reparandum</span> '
-    '<span class="mark">+</span> <span class="interregnum">interregnum</span> <span class="repair">repair</span> '
-    '<span class="mark">]</span> &nbsp; <span class="filler">filler</span></div>'
-)
 
 
 def repair_probability(unit: Unit, repair: Repair) -> float | None:

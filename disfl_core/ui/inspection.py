@@ -7,18 +7,20 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from disfl_core import models
 from disfl_core.charts.heatmaps import attention_heatmap, cosine_heatmap, pointer_heatmap
 from disfl_core.charts.word_axes import AxisWord
 from disfl_core.charts.word_bars import word_bars
 from disfl_core.models.base import Model
 from disfl_core.models.capabilities import Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
-from disfl_core.models.influence import leave_one_out
+from disfl_core.models.influence import leave_one_out, what_decided
 from disfl_core.transcript import Unit
 from disfl_core.transcript.drawing import unit_html
-from disfl_core.ui import state
+from disfl_core.ui import place, state
 from disfl_core.ui.widgets.messages import literal
 
 _ALTERNATIVES = 5
+_LABEL_PIXELS, _PIXELS_A_WORD = 170, 14
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,32 @@ class Subject:
 
 
 def _draw(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"scale": 3}})
+    with st.container(key=f"scrolls_{key}"):
+        st.plotly_chart(figure, key=key, config={"displaylogo": False, "toImageButtonOptions": {"scale": 3}})
+
+
+def chart_style(subject: Subject) -> str:
+    """On a narrow screen a chart scrolls sideways, so that its labels stay apart."""
+    width = _LABEL_PIXELS + _PIXELS_A_WORD * len(subject.words)
+    return f"""<style>[class*="st-key-scrolls_"] {{ overflow-x: auto; overflow-y: hidden; }}
+        [class*="st-key-scrolls_"] > .stElementContainer {{ min-width: {width}px; }}</style>"""
+
+
+def _marks(subject: Subject, name: str, model: Model) -> Subject:
+    """Draws the marks of the model that a chart is of, and says so if that is not the one that was asked about."""
+    own = subject
+    if name != subject.model_name:
+        own = Subject(name, model.annotate([subject.unit])[0], subject.window)
+        agrees = own.unit.edited == subject.unit.edited
+        result = "which cuts the same words here" if agrees else "whose result here is not the one above"
+        st.caption(f"**{literal(subject.model_name)}** has no such chart. This is **{literal(name)}**, {result}:")
+    st.html(f'<div style="font-size: .9rem">{unit_html(own.unit.keeping(own.window))}</div>')
+    return own
 
 
 def _candidates(preferred: str) -> Iterator[tuple[str, Model]]:
     """The chosen model first. Where it cannot show something, a bundled one can."""
-    return ((name, state.load_model(name)) for name in [preferred, *state.model_names()])
+    return ((name, state.load_model(name)) for name in [preferred, *models.bundled_models()])
 
 
 def embedding_panel(subject: Subject) -> None:
@@ -53,6 +75,7 @@ def embedding_panel(subject: Subject) -> None:
         f"Cosines between the embeddings of **{literal(name)}**. A repair that copies its reparandum shows as a strong "
         "diagonal beside the main one. Edited words are struck out and their rows framed."
     )
+    subject = _marks(subject, name, model)
     embeddings = model.embeddings(subject.words)
     words = [
         word._replace(unknown=flag)
@@ -68,6 +91,7 @@ def pointer_panel(subject: Subject) -> None:
         f"At each step **{literal(name)}** points at the next word to keep, within the shaded window ahead of it. "
         "The words that it skips are the ones it calls edited."
     )
+    _marks(subject, name, model)
     context = range(max(0, subject.window.start - 100), subject.window.stop + 100)
     words = subject.unit.words[context.start : context.stop]
     trace = model.pointer_trace(words)
@@ -94,28 +118,34 @@ def _influence(model_name: str, checkpoint: str, words: tuple[str, ...]) -> tupl
     return leave_one_out(state.load_model(model_name), words)
 
 
+def _left_out(subject: Subject) -> tuple[np.ndarray, np.ndarray]:
+    return _influence(subject.model_name, state.load_model(subject.model_name).card.checkpoint_hash, subject.words)
+
+
+def verdict(subject: Subject) -> str:
+    """What decided the result, in a sentence."""
+    return what_decided(subject.model_name, subject.unit.keeping(subject.window), *_left_out(subject))
+
+
 def probability_panel(subject: Subject) -> None:
     st.subheader("Probability of each word", anchor=False)
-    st.caption(f"How likely **{literal(subject.model_name)}** finds it that the word is part of a reparandum.")
+    st.caption(f"How likely **{literal(subject.model_name)}** finds it that the word was taken back.")
     values = np.array(subject.unit.probability)[subject.window]
     _draw(word_bars(subject.axis(range(len(values))), {"edited": values}, "probability", (0, 1)), "probability")
 
 
-@st.fragment
+@place.fragment
 def influence_panel(subject: Subject) -> None:
     st.subheader("Which words drove it", anchor=False)
     st.caption(
         "How far the chosen word's probability falls when each other word is left out. A bar below zero argued against."
     )
-    whole, without = _influence(
-        subject.model_name, state.load_model(subject.model_name).card.checkpoint_hash, subject.words
-    )
-    target = st.selectbox(
-        "Decision on the word",
-        range(len(whole)),
-        int(whole.argmax()),
-        format_func=lambda at: f"{subject.window.start + at + 1}. {subject.words[at]} ({whole[at]:.0%})",
-    )
+    whole, without = _left_out(subject)
+    titles = [f"{subject.window.start + at + 1}. {word} ({whole[at]:.0%})" for at, word in enumerate(subject.words)]
+    # A word of the text does not belong in the link, so its number stands for it.
+    target = place.chosen("decision", int(whole.argmax()), range(len(whole)))
+    shown = place.showing("decision", titles[target], lambda title: place.choose(decision=titles.index(title)))
+    st.selectbox("Decision on the word", titles, **shown)
     drops = np.nan_to_num(whole[target] - without[:, target])
     _draw(word_bars(subject.axis(range(len(whole))), {"drop": drops}, "fall in probability"), "influence")
 
@@ -131,7 +161,7 @@ def correlation_panel(subject: Subject) -> None:
     _draw(word_bars(subject.axis(share.indexes), series, "log odds"), "correlation")
 
 
-@st.fragment
+@place.fragment
 def layers_panel(subject: Subject, side_by_side: bool) -> None:
     model = state.load_model(subject.model_name)
     if not isinstance(model, ShowsLayers):
@@ -140,16 +170,19 @@ def layers_panel(subject: Subject, side_by_side: bool) -> None:
     trace = model.layer_trace(subject.words)
     layers, heads = trace.attention.shape[:2]
     left, right = st.columns(2, gap="large")
-    layer = left.select_slider("Layer", range(1, layers + 1), (layers + 1) // 2)
-    head = right.selectbox("Attention head", range(heads + 1), format_func=lambda at: str(at or "mean of all heads"))
+    numbers, choices = range(1, layers + 1), range(heads + 1)
+    layer = left.select_slider("Layer", numbers, **place.kept("layer", (layers + 1) // 2, numbers))
+    head = right.selectbox(
+        "Attention head", choices, format_func=lambda at: str(at or "mean of all"), **place.kept("head", 0, choices)
+    )
     words = subject.axis(trace.indexes)
     left, right = st.columns(2, gap="large") if side_by_side else (st.container(), st.container())
     with left:
         st.caption("Cosines between the words' vectors after this layer, with the sentence's mean vector taken away.")
         _draw(
-            cosine_heatmap(words, trace.states[layer] - trace.states[layer].mean(0) * (len(words) > 1)), "layer cosine"
+            cosine_heatmap(words, trace.states[layer] - trace.states[layer].mean(0) * (len(words) > 1)), "layer_cosine"
         )
     with right:
         st.caption("Where each row's word attends. What a row lacks of 1 goes to the start and end of the text.")
         attention = trace.attention[layer - 1]
-        _draw(attention_heatmap(words, attention[head - 1] if head else attention.mean(0)), "layer attention")
+        _draw(attention_heatmap(words, attention[head - 1] if head else attention.mean(0)), "layer_attention")

@@ -37,7 +37,9 @@ _WRITE_THEIR_OWN_LINKS = ("annotate",)
 _LAYOUT = """<style>
 .stMainBlockContainer { padding: 4.5rem min(3rem, 4vw) 4rem; }
 .stElementContainer:has(> .stHtml > .unseen) { display: none; }
-div:has(> .st-key-link_notice):not(:has(.stAlert, .stProgress)) { display: none; }
+/* A place that is kept for a message would leave a gap while it has none. */
+div:has(> :is([class*="_notice"], .st-key-picker_progress)):not(:has(.stAlert, .stProgress, .stSpinner)),
+div:has(> :is(.st-key-picker_controls, .st-key-document_choices)):not(:has(label)) { display: none; }
 /* Streamlit keeps a replaced input for as long as it has the focus, and the page would shift under the next click. */
 [class*="st-key-picker_path_"] ~ [class*="st-key-picker_path_"] { display: none; }
 /* Work that has no bar of its own shows this one, once it has taken long enough to notice. */

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ from disfl_core.transcript import Transcript, Unit
 from disfl_core.ui import place
 
 EXAMPLE = "Can you, uh, can you put it on Thursday, no wait, Friday, when the, the big room is free?"
+_INSPECT_ANEW = dict.fromkeys(["lines", "unit", "word", "decision"])
 
 
 def page_path(name: str) -> Path:
@@ -44,9 +46,11 @@ def chosen_model() -> str:
     return place.chosen("model", names[0], names)
 
 
-def model_picker(label: str = "Model") -> str:
-    names = model_names()
-    return st.selectbox(label, names, **place.kept("model", names[0], names))
+def model_picker(label: str = "Model", *, label_visibility: Literal["visible", "collapsed"] = "visible") -> str:
+    """A hidden label goes in front of each name."""
+    names, layout = model_names(), "{}" if label_visibility == "visible" else f"{label}: {{}}"
+    kept = place.kept("model", names[0], names)
+    return st.selectbox(label, names, format_func=layout.format, label_visibility=label_visibility, **kept)
 
 
 def sentence() -> str:
@@ -56,7 +60,7 @@ def sentence() -> str:
 def set_sentence(text: str) -> None:
     place.hold("sentence", text)
     place.hold("inspected", None)
-    place.choose("inspect", lines=None, unit=None, word=None)
+    place.choose("inspect", **_INSPECT_ANEW)
 
 
 def inspected() -> str:
@@ -73,7 +77,8 @@ def set_inspected(text: str) -> None:
 def open_in_inspect(unit: Unit, model: str | None = None, one_unit: bool = True) -> None:
     """Inspect keeps its own copy of the text and its own model, so that Detect is as it was afterwards."""
     place.hold("inspected", unit.text)
-    place.choose("inspect", lines=one_unit, of=model if model != chosen_model() else None, unit=None, word=None)
+    place.choose("inspect", **_INSPECT_ANEW)
+    place.choose("inspect", lines=one_unit, of=model if model != chosen_model() else None)
     st.switch_page(page_path("inspect"))
 
 

@@ -18,7 +18,7 @@ def type_text(page, label, text):
 
 def open_detect(page, app):
     page.goto(app.url)
-    expect(page.locator(".clean")).to_have_count(3)
+    expect(page.locator(".clean")).to_have_count(1)
     settle(page)
 
 
@@ -26,7 +26,7 @@ def test_detect_opens_analysed_and_a_sentence_goes_on_to_inspect(page, app):
     open_detect(page, app)
     expect(page.locator(".clean").first).to_contain_text("Can you put it on Friday, when the big room is free?")
     type_text(page, "Text", "We saw the, uh, the <img src=x> **zorblax** $x$ there.")
-    expect(page.locator(".clean", has_text="We saw the <img src=x> **zorblax** $x$ there.")).to_have_count(3)
+    expect(page.locator(".clean", has_text="We saw the <img src=x> **zorblax** $x$ there.")).to_have_count(1)
     settle(page)
     page.get_by_role("button", name="Download").click()
     with page.expect_download() as download:
@@ -36,21 +36,30 @@ def test_detect_opens_analysed_and_a_sentence_goes_on_to_inspect(page, app):
     page.get_by_role("button", name="Inspect").nth(2).click()
     charts = page.locator(".js-plotly-plot")
     expect(charts).to_have_count(5)
-    expect(charts.first).to_contain_text("**zorblax** (unknown)")
-    expect(charts.nth(1)).to_contain_text("(end)")
+    expect(charts.nth(2)).to_contain_text("**zorblax** (unknown)")
+    expect(charts.nth(3)).to_contain_text("(end)")
+    expect(page.get_by_text(re.compile(r"^acnn is \d+% sure that “the” was taken back"))).to_be_visible()
+    expect(page.get_by_text("acnn has no such chart. This is pointer")).to_be_visible()
     expect(page.get_by_text("The auto-correlation term's share")).to_be_visible()
     assert page.locator("img[src=x]").count() == 0
+    page.go_back()
+    expect(page.get_by_text(re.compile("^transformer finds 1 repetition, 1 pause"))).to_be_visible()
 
 
 def test_inspect_moves_a_window_over_a_long_unit(page, app):
     page.goto(f"{app.url}/inspect")
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
     settle(page)
-    page.get_by_text("Each line is one unit").click()
+    page.get_by_text("One sentence on each line").click()
     settle(page)
-    type_text(page, "Sentence", "and we drove to the the coast " * 20)
-    expect(page.get_by_text("Show 60 of the 140 words")).to_be_visible()
-    expect(page.locator(".js-plotly-plot").first.locator("g.ytick")).to_have_count(60)
+    type_text(
+        page,
+        "Sentence",
+        "and we drove to the coast today " * 14 + "in the the van " + "and we drove to the coast today " * 6,
+    )
+    expect(page.get_by_text("Show 60 of the 144 words")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").nth(2).locator("g.ytick")).to_have_count(60)
+    expect(page.locator(".disfl").first).to_contain_text(re.compile(r"in.*the.*the.*van"))
     expect(page.get_by_text("Before this sentence")).to_be_visible()
 
 
@@ -66,14 +75,16 @@ def test_empty_and_binary_input_get_one_line(page, app):
     assert page.get_by_test_id("stException").count() == 0
 
 
-def test_an_uploaded_dff_is_shown_beside_the_models(page, app):
+def test_a_file_is_shown_with_its_own_labels_first(page, app):
     open_detect(page, app)
     page.get_by_text("Open files").click()
     page.locator("input[type=file]").set_input_files(
         {"name": "talk.dff", "mimeType": "text/plain", "buffer": b"A.1: We took [ the, + the ] ferry. /\n"}
     )
-    expect(page.get_by_text("labels in the file")).to_be_visible()
-    expect(page.locator(".clean", has_text="We took the ferry.")).to_have_count(4)
+    expect(page.get_by_text("The file marks 1 repetition")).to_be_visible()
+    expect(page.locator(".clean")).to_have_text("We took the ferry.")
+    page.get_by_text("The model's").click()
+    expect(page.get_by_text("transformer finds")).to_be_visible()
 
 
 def test_a_malformed_unit_is_reported_with_its_file_and_line(page, app):

@@ -72,7 +72,7 @@ def test_every_page_shows_them_as_text_and_asks_no_other_host_for_anything(page,
         page.goto(app.url)
         page.get_by_label("Text", exact=True).fill(UNITS[0].text)
         page.keyboard.press("Control+Enter")
-        expect(page.locator(".clean", has_text="**zed**")).to_have_count(3)
+        expect(page.locator(".clean", has_text="**zed**")).to_have_count(1)
         page.get_by_text("Open files").click()
         files = {f"{ODD}.dff": write_bytes([TALK], "dff") + b"B.9: ] /", f"{ODD}.vtt": b"no cues"}
         page.locator("input[type=file]").set_input_files(

@@ -1,6 +1,5 @@
 """The editor as a Streamlit component. It fetches and saves its units by itself."""
 
-import json
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,10 +7,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from disfl_core.annotation.store.documents import StoredDocument
-from disfl_core.server.routes import SCRIPTS
 from disfl_core.server.tokens import issue_token
 from disfl_core.ui import state, workspace
-from disfl_core.ui.access import script_url
+from disfl_core.ui.widgets.scripts import script_component
 
 _KEY = "editor"
 
@@ -45,14 +43,7 @@ def editor(
 ) -> None:
     """`on_open` takes a request for another document and place. A compact editor has no lists and no downloads."""
     database, person = workspace.database(), document.project.viewer
-    component = st.components.v2.component(
-        "disfl_editor",
-        css=(SCRIPTS / "editor" / "editor.css").read_text(encoding="utf-8"),
-        js=f"""export default (component) => {{
-            const script = new URL({json.dumps(script_url("editor/editor.js"))}, location.href);
-            import(script).then((editor) => editor.mount(component));
-        }}""",
-    )
+    component = script_component("disfl_editor", "editor/editor.js")
     data = {
         "owner": f"{database.identity}/{person.name}",
         "token": issue_token(database, person),

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 import streamlit as st
 
-from disfl_core.annotation.store.documents import add_documents
+from disfl_core.annotation.store.documents import add_documents, get_document
 from disfl_core.annotation.store.projects import Project
+from disfl_core.annotation.store.recordings import offer_recording
+from disfl_core.errors import DisflError
 from disfl_core.progress import Progress, tracked
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import counted
 from disfl_core.ui import state, workspace
-from disfl_core.ui.widgets.file_picker import file_picker
+from disfl_core.ui.widgets.file_picker import current_selection, file_picker
 from disfl_core.ui.widgets.messages import literal
 from disfl_core.ui.widgets.progress import progress_bar
 
@@ -43,4 +45,12 @@ def _add(project: Project, transcripts: Sequence[Transcript], model: str | None)
                 yield transcript, None
 
     with progress_bar() as progress:
-        return add_documents(workspace.database(), project.viewer, project.id, each(progress))
+        added = add_documents(workspace.database(), project.viewer, project.id, each(progress))
+    database, selection = workspace.database(), current_selection()
+    for document, file in zip(added, selection.paired_recordings() if selection else (), strict=False):
+        if file:
+            try:
+                offer_recording(database, get_document(database, project.viewer, document), file)
+            except DisflError as error:
+                st.toast(literal(error), duration="infinite")
+    return added

@@ -38,7 +38,7 @@ export function refresh(element, shows, build) {
 }
 
 /** @param {Labels} unit */
-function roles(unit) {
+export function roles(unit) {
   const found = unit.words.map(() => "");
   for (const repair of unit.repairs) {
     const [start, interruption, end] = repair;

@@ -1,5 +1,6 @@
 // The editor's entry point, which Streamlit calls again whenever the page's data changes.
 
+import { editorPlayer } from "../player/hosts.js";
 import { conflictBar, refusalBar, statusBar, toolbar } from "./bars.js";
 import { card } from "./card.js";
 import { attempt, keyOf, openDoubts, press } from "./commands.js";
@@ -73,7 +74,8 @@ function build(session) {
     (part) => part(session),
   );
   const [waiting, refusals] = [h("p.empty"), refusalBar(session)];
-  const work = h("div.work", null, tools.element, h("div.columns", null, stage.element, side.element));
+  const player = editorPlayer(session, stage.element);
+  const work = h("div.work", null, tools.element, player.element, h("div.columns", null, stage.element, side.element));
   const loaded = h("div", null, status.element, conflicts.element, guide.element, work);
   const root = h(
     "div.editor",
@@ -94,7 +96,7 @@ function build(session) {
     const ready = session.isLoaded && !session.error;
     [waiting.hidden, loaded.hidden, work.hidden] = [ready, !ready, session.helpOpen];
     refusals.update();
-    if (ready) for (const part of [status, conflicts, stage, side, guide]) part.update();
+    if (ready) for (const part of [status, conflicts, stage, side, guide, player]) part.update();
     else waiting.textContent = session.error || outbox.state.trouble || "Opening the document…";
   };
   return root;

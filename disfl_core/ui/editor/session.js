@@ -45,7 +45,7 @@ export class Session {
   /** Asks the page to look again at whose labels this editor should show. @type {(why: string) => void} */
   outdated = () => {};
 
-  /** @param {PageData} data */
+  /** @param {Pick<PageData, "owner" | "document" | "layer" | "token">} data */
   constructor(data) {
     this.owner = data.owner;
     this.document = data.document;
@@ -182,7 +182,7 @@ export class Session {
   /** Let the server bring back one side of a logged change, or keep what is there in answer to a conflict.
    * @param {string} action @param {EditFields} fields */
   ask(action, fields) {
-    outbox.send(this.owner, { document: this.document, layer: this.layer, action, ...fields });
+    this.send(action, fields);
     this.conflicts = this.conflicts.filter((conflict) => conflict.id !== fields.settles);
   }
 
@@ -193,7 +193,12 @@ export class Session {
     this.entries = [...this.entries.filter((entry) => !before.some((old) => old.id === entry.id)), ...after].sort(byId);
     const index = this.entries.findIndex((entry) => entry.id === id);
     this.go(index >= 0 ? index : this.entries.indexOf(after[0]), this.cursor);
-    outbox.send(this.owner, { document: this.document, layer: this.layer, action, before, after });
+    this.send(action, { before, after });
+  }
+
+  /** @param {string} action @param {EditFields} fields */
+  send(action, fields) {
+    outbox.send(this.owner, { document: this.document, layer: this.layer, action, ...fields });
   }
 
   /** @param {Entry[]} before */

@@ -31,17 +31,21 @@ _SHOWN_FAILURES = 8
 _ALL_FILES = "all"
 
 
-def file_picker(preview: bool = True) -> state.Corpus | None:
-    """Draw the controls, and return the open corpus."""
-    _inputs()
-    if waiting := st.session_state.get("picker_waiting"):
-        _read(waiting)
+def file_picker(preview: bool = True, *, compact: bool = False) -> state.Corpus | None:
+    """Draw the controls, and return the open corpus. If `compact`, the controls fold away while files are open."""
+    controls = st.container(key="picker_controls")
+    with st.container(key="picker_progress"):
+        if waiting := st.session_state.get("picker_waiting"):
+            _read(waiting)
     selection, corpus = current_selection(), state.corpus()
+    if not (compact and corpus):
+        with controls:
+            _inputs()
     _failures(st.session_state.get("picker_refused") or (selection.failures if selection else []))
     if selection:
         _question(selection)
     if corpus and not corpus.is_sample:
-        _open_files(corpus, selection, preview)
+        _open_files(corpus, selection, preview, compact)
     return corpus
 
 
@@ -263,10 +267,13 @@ def _reviewed_checkbox(corpus: state.Corpus, selection: Selection) -> None:
         )
 
 
-def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool) -> None:
-    with st.container(border=True, gap="xsmall"):
+def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool, compact: bool) -> None:
+    with st.container(border=not compact, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{literal(corpus.title)}** &ensp; :gray[{summary(corpus.transcripts)}]", width="stretch")
+            if compact:
+                with st.popover("Open others"), st.container(width=660):
+                    _inputs()
             st.button("Close", key="picker_close", help="Close these files", on_click=reopen, args=(None,))
         if selection and selection.split_sizes and max(selection.split_sizes.values()) < selection.size:
             sizes = {_ALL_FILES: selection.size, **selection.split_sizes}
