@@ -82,6 +82,7 @@ def named_files(talks):
         "mine.conll": b"\n".join(write_bytes([talk], "conll") for talk in dev),
         "llm.txt": b"".join(write_bytes([talk], "text") for talk in dev),
         "french.conllu": "\n".join(map(french_sentence, range(80))).encode(),
+        "marked.txt": "".join(f"We took [the,] the number {number} bus.\n" for number in range(30)).encode(),
         "talk.txt": b"We, uh, we left early.\n",
         "talk.cha": write_bytes(talks[:1], "chat"),
         "interview.docx": write_bytes(talks[:1], "docx"),
