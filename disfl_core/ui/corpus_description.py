@@ -49,7 +49,7 @@ def described(corpus: state.Corpus, model: str | None) -> Described:
 def _suggested(transcripts: Sequence[Transcript]) -> list[str]:
     number = sum(any(unit.origin == "suggested" for unit in one.units) for one in transcripts)
     return (
-        [f"In {counted(number, 'document')}, labels that nobody has reviewed are a model's output."] if number else []
+        [f"In {counted(number, 'document')}, the unreviewed labels are a model's output."] if number else []
     )
 
 

@@ -2,7 +2,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from invented_talks import talks_folder
@@ -50,7 +49,9 @@ def labels(elements):
 @pytest.fixture
 def own_model():
     folder = shutil.copytree(models.checkpoint_folder("acnn"), current_workspace().models / "mine")
-    replace(Card.read(folder), name="mine", data={"documents": ["a-private-name"]}).write(folder)
+    card = Card.read(folder)
+    card.name, card.data.documents = "mine", ["a-private-name"]
+    card.write(folder)
     return folder
 
 

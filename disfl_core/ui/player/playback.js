@@ -134,7 +134,8 @@ export class Playback {
     // A browser rounds the time that it was sent to.
     const at = lastBefore(this.order, time + 0.002);
     const recent = this.order.slice(Math.max(0, at - 3), at + 1);
-    this.light(recent.findLast(({ end }) => time < end + LINGER_SECONDS)?.words ?? null);
+    const heard = recent.filter(({ start, end }) => !(skip && skip.start <= start && end <= skip.end));
+    this.light(heard.findLast(({ end }) => time < end + LINGER_SECONDS)?.words ?? null);
     this.view.moved();
   }
 

@@ -289,6 +289,8 @@ function onKey(event) {
   // Only letters reach the view from outside it, since other keys have a meaning wherever the focus is.
   const isOurs = event.key.length === 1 || target.matches?.(".sheet, body");
   if (!run || !isOurs || target.closest?.(TAKES_KEYS)) return;
+  // An open menu needs it too.
+  if (event.key === "Escape") return run();
   event.preventDefault();
   event.stopPropagation();
   /** @type {HTMLElement} */ (open.root.querySelector(".sheet")).focus({ preventScroll: true });
