@@ -48,9 +48,7 @@ def described(corpus: state.Corpus, model: str | None) -> Described:
 
 def _suggested(transcripts: Sequence[Transcript]) -> list[str]:
     number = sum(any(unit.origin == "suggested" for unit in one.units) for one in transcripts)
-    return (
-        [f"In {counted(number, 'document')}, the unreviewed labels are a model's output."] if number else []
-    )
+    return [f"In {counted(number, 'document')}, the unreviewed labels are a model's output."] if number else []
 
 
 def _notices(model: str, transcripts: Sequence[Transcript]) -> list[str]:

@@ -216,3 +216,16 @@ def test_the_dev_split_has_the_reference_counts(swda_dev):
     assert found["systems"]["gold"]["f1"] == found["systems"]["gold"]["exact_repair"]["f1"] == 100
     assert found["systems"]["gold"]["support"] == pytest.approx(4090, rel=0.02)
     assert found["gold"]["malformed_units"] > 0
+
+
+def test_wide_latex_tables_take_smaller_type_and_sentences_take_lines_of_their_own():
+    markup = "A.1: [ we went to the market, + we walked to the old market ] early /"
+    analysis = analysis_of(
+        markup, **{f"a-fine-tuned-model-{n}": markup for n in "ab"}, idle=re.sub(r"[][+]", "", markup)
+    )
+
+    def exported(name):
+        return export_table(name, analysis, Choices(system="idle"), "latex").decode()
+
+    assert r"\centering\small" in exported("paper") and r"\centering\tiny" in exported("compare")
+    assert exported("sentences").count(r"\multicolumn{5}{p{.95\linewidth}}") == 4

@@ -3,12 +3,12 @@
 import io
 import re
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from disfl_core.analysis.export.latex import latex_table
 from disfl_core.analysis.export.tables import TABLES, Choices, cells, chart, notes_on, title_of
 from disfl_core.analysis.results import Analysis
 from disfl_core.formats.safe_xml import xml_text
@@ -18,25 +18,6 @@ TABLE_FORMATS = {"text": ".txt", "csv": ".csv", "markdown": ".md", "latex": ".te
 CHART_FORMATS = {"svg": ".svg", "png": ".png"}
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$!#@]|:(?=/|\w+:)|(?<=www)\.")
-_LATEX = {
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    **{mark: "{" + mark + "}" for mark in "[]*`-"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    '"': r"\texttt{\char34}",
-    "⟦": r"$[\![$",
-    "⟧": r"$]\!]$",
-    "†": r"\dag{}",
-}
-_PDFLATEX_KNOWS = frozenset("–—‘’“”…ßæÆøØœŒłŁ¿¡çÇñÑãÃõÕåÅýÝÿšŠžŽčČřŘěĚáàâäéèêëíìîïóòôöúùûüÁÀÂÄÉÈÊËÍÌÎÏÓÒÔÖÚÙÛÜ")
-_LONGEST_FLOAT = 40
-_WIDEST_PLAIN_COLUMN = 30
-# Characters on a line of an article.
-_SMALL_TYPE_LINE, _SMALLEST_TYPE_LINE = 76, 96
 _CHART_SIZE = {"width": 620, "height": 300}
 
 
@@ -52,7 +33,7 @@ def export_table(name: str, analysis: Analysis, choices: Choices, to: str) -> by
     frame = TABLES[name].frame(analysis, choices)
     if to == "csv":
         return _csv(name, frame, analysis)
-    writer = {"markdown": _markdown, "latex": _latex, "text": plain_table}[to]
+    writer = {"markdown": _markdown, "latex": latex_table, "text": plain_table}[to]
     return writer(title_of(name, choices), frame, footnotes(name, frame, analysis)).encode()
 
 
@@ -111,58 +92,6 @@ def _markdown(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
     lines = [f"| {' | '.join(map(literal, row))} |" for row in rows]
     lines.insert(1, f"|{'|'.join('---:' if right else ':---' for right in numeric)}|")
     return "\n".join([f"**{literal(title)}**", "", *lines, "", *(f"- {literal(note)}" for note in notes), ""])
-
-
-def _latex_text(text: str) -> str:
-    def character(mark: str) -> str:
-        if mark in _LATEX or " " <= mark <= "~" or mark in _PDFLATEX_KNOWS:
-            return _LATEX.get(mark, mark)
-        code = f"{{[}}U+{ord(mark):04X}{{]}}"
-        # XeLaTeX and LuaLaTeX set any character, where pdfLaTeX would stop.
-        return rf"\ifdefined\Umathchar {mark}\else{code}\fi{{}}" if mark.isprintable() else code
-
-    return "".join(map(character, unicodedata.normalize("NFC", " ".join(text.split()))))
-
-
-def _latex_columns(rows: list[list[str]], numeric: list[bool]) -> tuple[str, str]:
-    """The column layout, and the type size at which it should fit a page. Headings break at their spaces."""
-    widths = [max(*map(len, head.split()), *map(len, body), 1) for head, *body in zip(*rows, strict=True)]
-    wide = [width > _WIDEST_PLAIN_COLUMN for width in widths]
-    plain = sum(width + 2 for width, long in zip(widths, wide, strict=True) if not long)
-    share = max(0.9 - plain / _SMALLEST_TYPE_LINE, 0.3) / max(sum(wide), 1)
-    wrapped = rf"p{{{share:.2f}\linewidth}}"
-    layout = "".join("r" if right else wrapped if long else "l" for right, long in zip(numeric, wide, strict=True))
-    size = r"\scriptsize" if any(wide) or plain > _SMALL_TYPE_LINE else r"\small"
-    return layout, size + r"\setlength{\tabcolsep}{4pt}"
-
-
-def _latex_heading(text: str, right: bool) -> str:
-    lines = r"\\".join(map(_latex_text, textwrap.wrap(text, 10, break_long_words=False, break_on_hyphens=False)))
-    return rf"\shortstack[{'r' if right else 'l'}]{{{lines}}}" if r"\\" in lines else lines
-
-
-def _latex_cell(text: str, right: bool) -> str:
-    return _latex_text(text).replace("{-}", "$-$") if right else _latex_text(text)
-
-
-def _latex(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
-    """A float, or a longtable if the rows would not fit on a page."""
-    rows, numeric = cells(frame)
-    layout, size = _latex_columns(rows, numeric)
-    head = " & ".join(map(_latex_heading, rows[0], numeric)) + r" \\"
-    body = [" & ".join(map(_latex_cell, row, numeric)) + r" \\" for row in rows[1:]]
-    caption = rf"\caption{{{_latex_text(title)}}}"
-    breakable = (_latex_text(note).replace(r"\textbar{}", r"\textbar{}\allowbreak{}") for note in notes)
-    foot = [r"\par\smallskip{\scriptsize\raggedright", *(rf"{note}\par" for note in breakable), "}"]
-    if len(body) > _LONGEST_FLOAT:
-        opening = [r"% Needs \usepackage{booktabs,longtable}", "{" + size, rf"\begin{{longtable}}{{{layout}}}"]
-        table = [caption + r"\\", r"\toprule", head, r"\midrule\endhead", *body, r"\bottomrule"]
-        lines = [*opening, *table, r"\end{longtable}}", *foot]
-    else:
-        opening = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering" + size, caption]
-        table = [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
-        lines = [*opening, *table, r"\end{tabular}", *foot, r"\end{table}"]
-    return "\n".join([*lines, ""])
 
 
 def chart_svg(name: str, analysis: Analysis, choices: Choices, signed: bool = True) -> str:
