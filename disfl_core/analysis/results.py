@@ -101,12 +101,15 @@ class Analysis:
         return self._frame(measures.scores, measures.STRUCTURE)
 
     def paper_view(self) -> pd.DataFrame:
+        """F1 as Table 4 of the ACNN paper lays it out."""
         return self._frame(measures.paper_view)
 
     def confusion(self) -> pd.DataFrame:
+        """Words, by their gold type and their predicted type."""
         return self._frame(error_kinds.confusion)
 
     def error_kinds(self) -> pd.DataFrame:
+        """Wrong words, by the sort of mistake."""
         return self._frame(error_kinds.error_kinds)
 
     def slices(self, by: str, most: int | None = None) -> pd.DataFrame:
@@ -114,6 +117,7 @@ class Analysis:
         return self._frame(slices.slice_scores, _slicing(by), most)
 
     def ranked_slices(self) -> pd.DataFrame:
+        """The slices that cost each system the most F1."""
         return self._frame(slices.ranked_slices)
 
     def compare(self, first: str | None = None, second: str | None = None) -> pd.DataFrame:
@@ -131,12 +135,15 @@ class Analysis:
         )
 
     def precision_recall(self) -> pd.DataFrame:
+        """At each threshold, for the systems that give probabilities."""
         return self._frame(curves.precision_recall)
 
     def calibration(self) -> pd.DataFrame:
+        """For each tenth of probability, how many of its words are edited."""
         return self._frame(curves.calibration)
 
     def at_threshold(self, threshold: float = 0.5) -> pd.DataFrame:
+        """Scores with the words above this probability taken as edited."""
         return curves.at_threshold(self._all, threshold)
 
     def alignment(self) -> pd.DataFrame:
@@ -171,6 +178,7 @@ class Analysis:
 
     @property
     def interval_note(self) -> str:
+        """How the intervals were made."""
         documents = len(self.gold.documents)
         over = counted(documents, "conversation")
         if documents < bootstrap.FEWEST_CONVERSATIONS:
@@ -179,6 +187,7 @@ class Analysis:
 
     @property
     def signatures(self) -> dict[str, str]:
+        """By system, as text."""
         return {system.name: str(system.signature) for system in self._all}
 
     @property
@@ -198,9 +207,11 @@ class Analysis:
 
     @property
     def notes(self) -> list[str]:
+        """What was left out of the gold, and how each file was read."""
         return [*self.gold.notes, *(f"{system.name}: {' '.join(system.notes)}" for system in self._all if system.notes)]
 
     def as_json(self) -> dict[str, Any]:
+        """What ``disfl evaluate --json`` prints."""
         rows = pd.concat([self.scores(), self.structure()]).set_index(["system", "measure"]).round(2)
 
         def with_interval(name: str, measure: str, scores: dict[str, Any] | None = None) -> dict[str, Any]:

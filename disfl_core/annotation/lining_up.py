@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from disfl_core.annotation.agreement import Annotation
 from disfl_core.errors import DisflError
 from disfl_core.transcript import Transcript, Unit
+from disfl_core.transcript.alignment import NONE, align
 from disfl_core.transcript.gold import usable_as_gold
 from disfl_core.transcript.words import plain_form
 
@@ -69,11 +70,9 @@ def _in_places_of(reference: Transcript, transcript: Transcript, spare: Iterator
             best = distance, ours, theirs, forms
     if best is None:
         return None
-    distance, ours, theirs, forms = best
-    places: dict[_Position, int] = {}
-    for step in Levenshtein.opcodes(*forms, score_hint=distance):
-        partners = zip(ours[step.src_start : step.src_end], theirs[step.dest_start : step.dest_end], strict=False)
-        places |= {position: reference.units[row].places[index] for (row, index), position in partners}
+    _, ours, theirs, forms = best
+    pairs = zip(ours, align(*forms).first.tolist(), strict=True)
+    places = {theirs[at]: reference.units[row].places[index] for (row, index), at in pairs if at != NONE}
     return [
         replace(unit, places=tuple(places.get((row, index), next(spare)) for index in range(len(unit.words))))
         for row, unit in enumerate(transcript.units)

@@ -17,6 +17,7 @@ _PERCENT = alt.Scale(domain=[0, 100])
 
 
 def colour_of(system: str, systems: Sequence[str]) -> str:
+    """The same in every chart of these systems."""
     return COLOURS[list(systems).index(system) % len(COLOURS)]
 
 
@@ -86,6 +87,7 @@ def stacked(figures: Sequence[Figure]) -> Figure:
 
 
 def error_bars(frame: pd.DataFrame, systems: Sequence[str]) -> Figure:
+    """Wrong words by kind of error."""
     return (
         alt.Chart(frame.round(1))
         .mark_bar(cornerRadiusEnd=2, cursor="pointer")
@@ -141,7 +143,8 @@ def difference_intervals(frame: pd.DataFrame, unit: str) -> Figure:
     )
 
 
-def precision_recall_lines(frame: pd.DataFrame, systems: Sequence[str], threshold: float | None = None) -> Figure:
+def precision_recall_lines(frame: pd.DataFrame, systems: Sequence[str], *, threshold: float | None = None) -> Figure:
+    """With a dot at the `threshold`."""
     base = alt.Chart(frame[["system", "threshold", "precision", "recall", "f1"]].round(2)).encode(
         x=alt.X("recall:Q", title="Recall", scale=_PERCENT),
         y=alt.Y("precision:Q", title="Precision", scale=_PERCENT),
@@ -156,6 +159,7 @@ def precision_recall_lines(frame: pd.DataFrame, systems: Sequence[str], threshol
 
 
 def calibration_lines(frame: pd.DataFrame, systems: Sequence[str]) -> Figure:
+    """A dot for each tenth of probability, sized by its words."""
     axes: dict[str, Any] = {
         "x": alt.X("predicted:Q", title="Mean probability, %", scale=_PERCENT),
         "y": alt.Y("observed:Q", title="Edited in the gold, %", scale=_PERCENT),

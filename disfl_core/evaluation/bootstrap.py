@@ -72,7 +72,7 @@ def _wilson(successes: int, trials: int) -> np.ndarray:
     return ((successes + _Z**2 / 2 + np.array([-spread, spread])) / (trials + _Z**2)).clip(0, 1)
 
 
-def intervals(rows: np.ndarray, samples: int = SAMPLES) -> dict[str, tuple[float, float]]:
+def intervals(rows: np.ndarray, *, samples: int = SAMPLES) -> dict[str, tuple[float, float]]:
     """Percentile intervals of precision, recall and F1, from rows of hits, false alarms and misses.
 
     Three words that are all right give 100 in every sample. So with little support, or no spread, the interval is

@@ -29,6 +29,7 @@ def flagged_at(system: System, threshold: float | None) -> np.ndarray:
 
 
 def threshold_events(system: System, threshold: float) -> Events:
+    """The words behind the scores at this threshold."""
     return word_events(system.gold, system.gold.labels.edited, flagged_at(system, threshold))
 
 
@@ -46,6 +47,7 @@ def at_threshold(systems: Sequence[System], threshold: float) -> pd.DataFrame:
 
 
 def precision_recall(systems: Sequence[System]) -> pd.DataFrame:
+    """A row for each system and each hundredth of probability at which it flags any word."""
     rows = []
     for system, probability in _with_probabilities(systems):
         edited, weights = system.gold.labels.edited, system.gold.weights
@@ -65,10 +67,11 @@ def _bins(probability: np.ndarray) -> np.ndarray:
 
 
 def bin_events(system: System, name: str) -> Events:
+    """The words in one of `PROBABILITY_BINS`."""
     among = np.zeros(len(system.labels.owner), dtype=bool)
     if system.probability is not None:
         among = _bins(system.probability) == PROBABILITY_BINS.index(name)
-    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among)
+    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among=among)
 
 
 def calibration(systems: Sequence[System]) -> pd.DataFrame:

@@ -34,10 +34,12 @@ def _kinds(system: System) -> np.ndarray:
 
 
 def kind_events(system: System, kind: str) -> Events:
+    """The words behind one of `ERROR_KINDS`."""
     return system.events.where(_kinds(system) == list(ERROR_KINDS).index(kind))
 
 
 def error_kinds(systems: Sequence[System]) -> pd.DataFrame:
+    """Words and sentences, for each kind and system."""
     rows = []
     for kind in ERROR_KINDS:
         for system in systems:
@@ -55,6 +57,7 @@ def _cells(system: System) -> np.ndarray:
 
 
 def confusion_name(gold: str, predicted: str) -> str:
+    """What a cell is called in `CONFUSION_CELLS`."""
     return f"{gold} as {predicted}"
 
 
@@ -62,8 +65,9 @@ CONFUSION_CELLS = [confusion_name(gold, predicted) for gold in WORD_CLASSES for 
 
 
 def confusion_events(system: System, cell: str) -> Events:
+    """The words behind one of `CONFUSION_CELLS`."""
     among = _cells(system) == CONFUSION_CELLS.index(cell)
-    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among)
+    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among=among)
 
 
 def confusion(systems: Sequence[System]) -> pd.DataFrame:

@@ -32,6 +32,7 @@ class Document:
 
     @classmethod
     def of(cls, transcript: Transcript, protocol: Protocol) -> "Document":
+        """Keep the units and words that the protocol scores."""
         units = protocol.scored(transcript).units
         cut_off = {place for unit in transcript.units for place in _cut_off(unit)}
         before_partial = np.array([place in cut_off for unit in units for place in unit.places], dtype=bool)
@@ -39,6 +40,7 @@ class Document:
 
     @property
     def size(self) -> int:
+        """The number of scored words."""
         return len(self.before_partial)
 
     @property
@@ -50,6 +52,7 @@ class Document:
         return np.isin([unit.places[0] for unit in self.units], [place for unit in units for place in unit.places])
 
     def numbered(self) -> Iterator[tuple[Unit, range]]:
+        """Each unit, with the numbers of its words."""
         return _with_numbers(self.units)
 
     def numbers_of(self, units: Sequence[Unit]) -> Iterator[list[int | None]]:
@@ -177,6 +180,7 @@ class Gold:
         ]
 
     def transcript_of(self, row: int) -> Transcript:
+        """The document that holds this unit."""
         return self.documents[self.document_of[row]].transcript
 
     def typed_unit(self, row: int) -> Unit:
@@ -186,6 +190,7 @@ class Gold:
 
     @property
     def summary(self) -> str:
+        """Its size, for a reader."""
         sizes = counted(len(self.documents), "document"), counted(len(self.units), "unit")
         edited = int(self.weights[self.labels.edited].sum())
         return f"{', '.join(sizes)}, {counted(self.word_count, 'word')}, {edited:,} of them edited"

@@ -17,6 +17,8 @@ FLUENT = len(REPAIR_TYPES)
 
 @dataclass(frozen=True)
 class Labels:
+    """The gold's or a system's. `repairs` has a row of `COLUMNS` for each repair."""
+
     owner: np.ndarray
     """For each word, the row of the repair with the innermost reparandum that holds it, or NONE."""
     interregnum: np.ndarray
@@ -58,6 +60,7 @@ class Labels:
 
     @classmethod
     def joined(cls, parts: Sequence["Labels"]) -> "Labels":
+        """Those of several documents, numbered in one run."""
         first_words = accumulate((len(part.owner) for part in parts), initial=0)
         first_rows = accumulate((len(part.repairs) for part in parts), initial=0)
         return cls(
@@ -73,6 +76,7 @@ class Labels:
 
     @property
     def edited(self) -> np.ndarray:
+        """A flag for each word."""
         return self.owner != NONE
 
     def feature(self, column: int, words: np.ndarray | slice, otherwise: int = NONE) -> np.ndarray:

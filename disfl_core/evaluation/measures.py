@@ -27,6 +27,7 @@ TYPE_RULE = (
 
 
 def measure_events(system: System, measure: str) -> Events:
+    """The words or repairs behind one of `MEASURES`."""
     gold = system.gold
     if measure in _TYPES_IN:
         return system.events.where(np.isin(system.repair_feature(TYPE), _TYPES_IN[measure]))
@@ -40,18 +41,21 @@ def _by_unit(system: System, measure: str) -> np.ndarray:
 
 
 def point_scores(counts: Counts) -> dict[str, float]:
+    """The scores and counts as columns, without intervals."""
     return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "support", *counts._fields)}
 
 
-def score_row(rows: np.ndarray, resampled: str, samples: int = bootstrap.SAMPLES) -> dict[str, Any]:
+def score_row(rows: np.ndarray, resampled: str, *, samples: int = bootstrap.SAMPLES) -> dict[str, Any]:
+    """With intervals, from the rows that `bootstrap.grouped` gives."""
     counts = Counts(*rows.sum(axis=0).tolist())
     row: dict[str, Any] = point_scores(counts)
-    for name, (low, high) in bootstrap.intervals(rows, samples).items():
+    for name, (low, high) in bootstrap.intervals(rows, samples=samples).items():
         row[f"{name}_low"], row[f"{name}_high"] = low, high
     return {**row, "little_support": counts.support < bootstrap.LITTLE_SUPPORT, "resampled": resampled}
 
 
 def scores(systems: Sequence[System], measures: Sequence[str]) -> pd.DataFrame:
+    """A row for each measure and system."""
     return pd.DataFrame(
         {
             "measure": measure,
@@ -76,6 +80,7 @@ def paper_view(systems: Sequence[System]) -> pd.DataFrame:
 
 
 def comparisons(systems: Sequence[System], pair: tuple[System, System] | None) -> pd.DataFrame:
+    """Paired tests of F1, overall and by type, for one pair or for every pair."""
     rows = [row for two in ([pair] if pair else combinations(systems, 2)) for row in _comparison(*two)]
     columns = "first second measure difference low high p only_first_right only_second_right resampled"
     return pd.DataFrame(rows, columns=columns.split())

@@ -23,6 +23,7 @@ class PredictionCache:
         return self.folder / f"{document.key}.safetensors"
 
     def get(self, document: Document) -> Arrays | None:
+        """What was kept for this document, if it is whole."""
         with suppress(OSError, SafetensorError, KeyError):
             arrays = load(self._path(document).read_bytes())
             if "text" in arrays or (len(arrays["owner"]) == document.size and "fate" in arrays):
@@ -30,6 +31,7 @@ class PredictionCache:
         return None
 
     def put(self, document: Document, arrays: Arrays) -> None:
+        """Keep a model's result for this document."""
         with suppress(OSError):
             current_workspace().make(self.folder.parent, self.folder)
             write_whole(self._path(document), save(arrays))

@@ -41,6 +41,8 @@ def _in_threes(gold: Transcript) -> Iterator[list[Unit]]:
 
 @dataclass(frozen=True)
 class Protocol:
+    """One way to prepare the gold. With a `grouping`, a system is given passages and has to find the units."""
+
     name: str
     description: str
     dropped: frozenset[str] = frozenset()
@@ -66,6 +68,7 @@ class Protocol:
         return Transcript(gold.name, gold.turns, bare, segmented=self.grouping is None, labelled=False)
 
     def weight(self, word: str) -> int:
+        """As how many words this one counts."""
         return 2 if self.splits_contractions and is_contraction(word) else 1
 
 
@@ -88,6 +91,7 @@ DEFAULT_PROTOCOL = "words"
 
 
 def protocol_named(name: str) -> Protocol:
+    """One of `PROTOCOLS`, or an error that lists them."""
     if name not in PROTOCOLS:
         raise DisflError(f"there is no protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
     return PROTOCOLS[name]

@@ -24,7 +24,7 @@ ERRORS = ("misses", "false alarms")
 def _difference_events(system: System, kind: str) -> Events:
     among = np.zeros(len(system.labels.owner), dtype=bool)
     among[[one.word for one in (system.alignment.differences if system.alignment else ()) if one.kind == kind]] = True
-    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among)
+    return word_events(system.gold, system.gold.labels.edited, system.labels.edited, among=among)
 
 
 _NAMED: dict[str, tuple[Collection[str], Callable[[System, str], Events]]] = {
@@ -45,6 +45,7 @@ class Focus:
 
     @classmethod
     def parse(cls, text: str) -> "Focus":
+        """From ``KEY=VALUE``."""
         by, _, value = (part.strip() for part in text.partition("="))
         return cls(by, value)
 
@@ -53,6 +54,7 @@ class Focus:
 
     @property
     def threshold(self) -> float | None:
+        """The threshold that it names, if any."""
         if self.by != "threshold":
             return None
         try:
@@ -63,6 +65,7 @@ class Focus:
         raise DisflError(f"{self}: a threshold is a number from 0 to 1")
 
     def events(self, system: System) -> Events:
+        """The words behind this number of the system's."""
         if self.threshold is not None:
             return curves.threshold_events(system, self.threshold)
         if self.by in slices.SLICINGS:
@@ -82,6 +85,8 @@ class Focus:
 
 @dataclass(frozen=True)
 class Listing:
+    """The words behind one score of edited words."""
+
     system: System
     focus: Focus
     events: Events

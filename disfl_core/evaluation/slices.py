@@ -160,6 +160,7 @@ def text_codes(system: System, slicing: str) -> Coded:
 
 
 def slice_events(system: System, slicing: str, name: str) -> Events:
+    """The hits, false alarms and misses in one slice."""
     codes, names = SLICINGS[slicing].code(system)
     return system.events.where(codes == (names.index(name) if name in names else -1))
 
@@ -211,5 +212,7 @@ def slice_scores(systems: Sequence[System], slicing: str, most: int | None = Non
             if len(events.words):
                 counts = system.by_unit(events)
                 groups = bootstrap.grouped(counts, system.gold.document_starts, occupied=counts.sum(axis=1))
-                rows.append({"by": slicing, "slice": name, "system": system.name, **score_row(*groups, _SAMPLES)})
-    return pd.DataFrame(rows, columns=["by", "slice", "system", *score_row(np.zeros((1, 3), dtype=int), "", 1)])
+                rows.append(
+                    {"by": slicing, "slice": name, "system": system.name, **score_row(*groups, samples=_SAMPLES)}
+                )
+    return pd.DataFrame(rows, columns=["by", "slice", "system", *score_row(np.zeros((1, 3), dtype=int), "", samples=1)])

@@ -81,10 +81,12 @@ class Events(NamedTuple):
     weights: np.ndarray
 
     def where(self, mask: np.ndarray) -> "Events":
+        """Those that the mask keeps."""
         return Events(self.words[mask], self.outcomes[mask], self.weights[mask])
 
     @property
     def counts(self) -> Counts:
+        """Their sums."""
         return Counts(*np.bincount(self.outcomes, self.weights, KEPT + 1).astype(int).tolist()[:KEPT])
 
     def by(self, groups: np.ndarray, size: int) -> np.ndarray:
@@ -93,7 +95,7 @@ class Events(NamedTuple):
         return cells.reshape(size, KEPT + 1)[:, :KEPT].astype(np.int32)
 
 
-def word_events(gold: Gold, wanted: np.ndarray, found: np.ndarray, among: np.ndarray | None = None) -> Events:
+def word_events(gold: Gold, wanted: np.ndarray, found: np.ndarray, *, among: np.ndarray | None = None) -> Events:
     """From a flag for each word in the gold and in the system. By default, words flagged by neither are left out."""
     words = np.flatnonzero((wanted | found if among is None else among) & (gold.weights > 0))
     outcomes = np.array([[KEPT, FALSE_ALARMS], [MISSES, HITS]])[wanted[words].astype(int), found[words].astype(int)]

@@ -14,7 +14,7 @@ def best_threshold(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float
     return float(_THRESHOLDS[f1.argmax()]), float(f1.max())
 
 
-def calibration_error(labels: np.ndarray, probabilities: np.ndarray, floor: float = 0.1, bins: int = 9) -> float:
+def calibration_error(labels: np.ndarray, probabilities: np.ndarray, *, floor: float = 0.1, bins: int = 9) -> float:
     """Expected calibration error over the words scored above `floor`, in bins of equal width."""
     above = probabilities > floor
     bin_of = np.minimum(((probabilities[above] - floor) / (1 - floor) * bins).astype(int), bins - 1)

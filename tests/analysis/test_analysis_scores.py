@@ -127,6 +127,7 @@ def test_slices_add_up_to_the_whole_and_list_exactly_their_words(noisy, by):
     counts = ["hits", "false_alarms", "misses"]
     frame = noisy.slices(by).query("system == 'poor'")
     assert frame[counts].sum().tolist() == noisy.scores()[counts].iloc[1].tolist()
+    assert len(frame) > 1 or by == "unknown words"
     for row in frame.head(4).itertuples():
         listed = noisy.sentences("poor", f"{by}={row.slice}", EVERYTHING)
         assert listed[counts].sum().tolist() == [row.hits, row.false_alarms, row.misses]
@@ -179,7 +180,7 @@ def test_parts_of_repairs_and_the_papers_view():
 
 def test_the_costliest_slice_comes_first():
     ranked = analysis_of(GOLD, sloppy=SLOPPY).ranked_slices()
-    assert ranked.cost.is_monotonic_decreasing
+    assert ranked.cost.nunique() > 2 and ranked.cost.is_monotonic_decreasing
     restarts = ranked.query("by == 'type' and slice == 'restart'").iloc[0]
     assert restarts.cost == pytest.approx(5 / 13 * 600 / 13)
     assert restarts.if_solved == pytest.approx(1200 / 14 - 600 / 13)

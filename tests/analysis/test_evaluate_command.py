@@ -148,7 +148,8 @@ def test_every_table_comes_in_every_form_with_its_signature(run, two_systems, to
 @pytest.mark.parametrize("to", ["text", "csv", "markdown", "latex"])
 def test_empty_tables_can_be_exported(to):
     analysis = analysis_of("A.1: all is well /", same="A.1: all is well /")
-    assert all(export_table(name, analysis, Choices(), to) for name in TABLES)
+    for name in TABLES:
+        assert re.search(b"checkpoint|signature", export_table(name, analysis, Choices(), to))
 
 
 def test_charts_and_the_report_are_written_by_suffix(run, two_systems, tmp_path):

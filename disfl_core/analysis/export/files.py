@@ -22,14 +22,17 @@ _CHART_SIZE = {"width": 620, "height": 300}
 
 
 def footnotes(name: str, frame: pd.DataFrame, analysis: Analysis) -> list[str]:
+    """All that is printed under an exported table."""
     return [*analysis.warnings, *notes_on(name, frame, analysis), *analysis.notes, *signature_lines(analysis)]
 
 
 def signature_lines(analysis: Analysis) -> list[str]:
+    """A line for each system."""
     return [f"{name}: {signature}" for name, signature in analysis.signatures.items()]
 
 
 def export_table(name: str, analysis: Analysis, choices: Choices, to: str) -> bytes:
+    """One of `TABLES` as a file in one of `TABLE_FORMATS`."""
     frame = TABLES[name].frame(analysis, choices)
     if to == "csv":
         return _csv(name, frame, analysis)
@@ -57,6 +60,7 @@ def export_workbook(names: Sequence[str], analysis: Analysis, choices: Choices) 
 
 
 def plain_table(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
+    """With its columns padded to line up."""
     rows, numeric = cells(frame)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -94,7 +98,8 @@ def _markdown(title: str, frame: pd.DataFrame, notes: list[str]) -> str:
     return "\n".join([f"**{literal(title)}**", "", *lines, "", *(f"- {literal(note)}" for note in notes), ""])
 
 
-def chart_svg(name: str, analysis: Analysis, choices: Choices, signed: bool = True) -> str:
+def chart_svg(name: str, analysis: Analysis, choices: Choices, *, signed: bool = True) -> str:
+    """If `signed`, with its title, warnings and signatures."""
     import vl_convert
 
     spec: dict[str, Any] = chart(name, analysis, choices).to_dict()
@@ -117,6 +122,7 @@ def chart_svg(name: str, analysis: Analysis, choices: Choices, signed: bool = Tr
 
 
 def export_chart(name: str, analysis: Analysis, choices: Choices, to: str) -> bytes:
+    """One of `CHARTS` as a file in one of `CHART_FORMATS`."""
     import vl_convert
 
     svg = chart_svg(name, analysis, choices)

@@ -49,6 +49,8 @@ _OUTCOMES = {(True, True): ("hit", "✓"), (True, False): ("miss", "△"), (Fals
 
 
 class SentenceGrids:
+    """Draws the units of one listing."""
+
     def __init__(self, listing: Listing, systems: Sequence[System]) -> None:
         self.listing, self.systems, self.gold = listing, systems, listing.system.gold
         self.flags = [flagged_at(system, listing.focus.threshold) for system in systems]
@@ -58,6 +60,7 @@ class SentenceGrids:
         return f'<div class="place">{escape(place)}</div>'
 
     def html(self, row: int) -> str:
+        """A column for each word, and a row for the gold and for each system."""
         unit = self.gold.units[row]
         first, stop = self.gold.unit_starts[row : row + 2].tolist()
         events = self.listing.events.words

@@ -46,6 +46,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class Table:
+    """One result that can be shown and exported."""
+
     title: str
     frame: Callable[[Analysis, Choices], pd.DataFrame]
     note: str = ""
@@ -173,6 +175,7 @@ CHARTS = (
 
 
 def title_of(name: str, choices: Choices) -> str:
+    """A table's title, with the choices that it depends on."""
     return TABLES[name].title.format(**vars(choices))
 
 
@@ -198,6 +201,7 @@ def drawn_frame(name: str, analysis: Analysis, choices: Choices) -> pd.DataFrame
 
 
 def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
+    """The figure of one of `CHARTS`."""
     if name not in CHARTS:
         raise DisflError(f"the table {name!r} has no chart; these have: {', '.join(CHARTS)}")
     from disfl_core.charts import scores as draw
@@ -226,7 +230,7 @@ def chart(name: str, analysis: Analysis, choices: Choices) -> Figure:
                 return bars(score=choices.rate, title=_RATE_TITLES[choices.rate])
             return draw.stacked([bars(score=rate, title=_RATE_TITLES[rate], is_alone=False) for rate in ("fer", "der")])
         case "curve":
-            return draw.precision_recall_lines(frame, systems, choices.threshold)
+            return draw.precision_recall_lines(frame, systems, threshold=choices.threshold)
         case "calibration":
             return draw.calibration_lines(frame, systems)
     return draw.score_bars(frame, "slice" if name in SLICE_TABLES else "measure", systems, score="f1", title="F1")
@@ -269,6 +273,7 @@ def heading(column: str) -> str:
 
 
 def decimals(column: str) -> int:
+    """How many a reader is shown."""
     return _DECIMALS.get(column, 1)
 
 

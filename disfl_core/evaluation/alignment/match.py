@@ -15,7 +15,7 @@ from disfl_core.transcript.words import counted, is_partial, plain_form
 
 DIFFERENCE_KINDS = ("changed", "invented", "missing")
 _QUOTED_WORDS = 8
-# Two unrelated conversations share about a tenth of their words in order, and a fiftieth of their word pairs.
+# Unrelated conversations fall short of both. The pairs are for a short part of the gold, whose words any text has.
 _FEWEST_COPIED, _FEWEST_COPIED_PAIRS = 0.2, 0.1
 _FEWEST_WORDS_JUDGED = 8
 

@@ -23,6 +23,7 @@ _MOST_UNITS_FOR_ALL_MODELS = 20_000
 
 
 def gold_menu() -> state.Corpus:
+    """The open files, or else the bundled sample."""
     with st.popover("Gold files"), st.container(width=660):
         corpus = file_picker(preview=False)
     return corpus or inputs.sample_corpus()
@@ -106,6 +107,7 @@ def fluent_picker(corpus: state.Corpus) -> str | None:
 
 
 def protocol_picker() -> str:
+    """Gives the protocol's name."""
     protocol = one_of(view().protocol, PROTOCOLS)
     st.selectbox(
         "Protocol",
@@ -119,6 +121,7 @@ def protocol_picker() -> str:
 
 
 def system_picker(corpus: state.Corpus) -> list[str]:
+    """Gives the names of the chosen models and uploads."""
     names = chosen_systems(corpus)
     row = st.container(horizontal=True, vertical_alignment="center")
     row.markdown("Systems", width="content")

@@ -15,6 +15,7 @@ _LABELS = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX", "svg": "SVG",
 
 
 def export_menu(analysis: Analysis, choices: Choices, tables: Sequence[str], title: str) -> None:
+    """The report, and these tables in each format."""
     menu = st.popover("Export", key="analysis_export", on_change="rerun")
     if not menu.open:
         return

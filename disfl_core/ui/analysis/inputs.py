@@ -14,6 +14,7 @@ Uploads = dict[str, Predictions]
 
 @st.cache_resource(show_spinner=False)
 def sample_corpus() -> state.Corpus:
+    """The gold while no files are open."""
     transcripts = tuple(sample.read_sample())
     return state.Corpus(sample.TITLE, transcripts, data_hash(transcripts), is_sample=True)
 
@@ -29,5 +30,6 @@ def set_uploads(files: Uploads) -> None:
 
 
 def unread_files() -> list[DisflError]:
+    """Why each gold file that is not in the scores was left out."""
     selection = current_selection()
     return [*selection.failures, *selection.questions] if selection else []

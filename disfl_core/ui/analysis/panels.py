@@ -219,6 +219,8 @@ def _alignment(analysis: Analysis, choices: Choices) -> None:
 
 
 class Panel(NamedTuple):
+    """One tab."""
+
     draw: Callable[[Analysis, Choices], None]
     tables: tuple[str, ...]
     """What it offers for export."""

@@ -41,6 +41,7 @@ def list_sentences(system: str, focus: Focus, column: str = "", **more: Any) -> 
 
 
 def focus_on(by: str, field: str) -> OnPick:
+    """List the sentences of the slice that this field of the picked row names."""
     return lambda row, column: list_sentences(row["system"], Focus(by, str(row[field])), column)
 
 
@@ -94,7 +95,8 @@ def table_height(rows: int) -> int:
     return _HEADER_HEIGHT + _row_height(rows) * shown
 
 
-def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, hidden: Sequence[str] = ()) -> None:
+def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, *, hidden: Sequence[str] = ()) -> None:
+    """Laid out for a reader, without the `hidden` columns."""
     shown = for_reading(frame).drop(columns=list(hidden))
 
     def picked(selection: Any) -> None:
@@ -106,6 +108,7 @@ def pickable_table(key: str, frame: pd.DataFrame, on_pick: OnPick, hidden: Seque
 
 
 def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
+    """With the headings and decimals of the exports."""
     columns: dict[str, Any] = {
         column: st.column_config.TextColumn(heading(column), alignment="right" if is_interval(column) else "left")
         for column in frame
@@ -118,6 +121,7 @@ def plain_table(frame: pd.DataFrame, **selection: Any) -> None:
 
 
 def pickable_chart(name: str, analysis: Analysis, on_pick: OnPick, height: int = HEIGHT, **chosen: Any) -> None:
+    """With its downloads. `chosen` are the `Choices` that it depends on."""
     # Altair takes longer to build a chart than the rest of a rerun takes altogether.
     specs = _specs.setdefault(analysis, {})
     arguments = (name, *chosen.values())

@@ -43,6 +43,7 @@ def original_and_corrected(original: Analysis, corrected: Analysis, changed: int
 
 
 def card_scores(names: Sequence[str]) -> None:
+    """What these models' cards say of them on Switchboard."""
     rows = []
     for name in names:
         for measured_on, scores in Card.read(models.checkpoint_folder(name)).scores.items():
