@@ -83,6 +83,7 @@ def named_files(talks):
         "llm.txt": b"".join(write_bytes([talk], "text") for talk in dev),
         "french.conllu": "\n".join(map(french_sentence, range(80))).encode(),
         "marked.txt": "".join(f"We took [the,] the number {number} bus.\n" for number in range(30)).encode(),
+        "pairs.csv": b"text,fluent\nwe we left,We left.\n",
         "talk.txt": b"We, uh, we left early.\n",
         "talk.cha": write_bytes(talks[:1], "chat"),
         "interview.docx": write_bytes(talks[:1], "docx"),

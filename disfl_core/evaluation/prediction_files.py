@@ -116,7 +116,7 @@ def _without_foreign_labels(lines: list[str], data: bytes, file: str, gold: Gold
     with suppress(DisflError):
         turns = [turn for transcript in read_bytes(data, file, "text") for turn in transcript.turns]
         speakers = {turn.speaker for turn in turns}
-        is_foreign = len(speakers) > 1 and speakers.isdisjoint(unit.speaker for unit in gold.units)
+        is_foreign = len(speakers) > 1 and not speakers <= {unit.speaker for unit in gold.units}
         if (is_foreign and len(turns) > len(speakers)) or any(turn.start is not None for turn in turns):
             return [turn.text for turn in turns]
     return lines

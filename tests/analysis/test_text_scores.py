@@ -118,6 +118,7 @@ def test_a_preamble_is_invented_and_is_pointed_out(text, invented):
                                                           {"start": 2, "end": 3, "text": " in the barn."}]})),
         ("asr.srt", "1\n00:00:00,000 --> 00:00:03,000\nWe fed the coat. It slept in the barn.\n"),
         ("asr.txt", "Speaker 1: We fed the coat.\nSpeaker 2: It slept\nSpeaker 1: in the barn.\n"),
+        ("asr.txt", "A: We fed the coat.\nB: It slept\nA: in the\nB: barn.\n"),
         ("answers.json", json.dumps({"q1": "We fed the coat.", "q2": "It slept in the barn."})),
     ],
 )  # fmt: skip

@@ -22,7 +22,7 @@ _LATEX = {
     "†": r"\dag{}",
 }
 _PDFLATEX_KNOWS = frozenset("–—‘’“”…ßæÆøØœŒłŁ¿¡çÇñÑãÃõÕåÅýÝÿšŠžŽčČřŘěĚáàâäéèêëíìîïóòôöúùûüÁÀÂÄÉÈÊËÍÌÎÏÓÒÔÖÚÙÛÜ")
-_LONGEST_FLOAT, _LONGEST_IN_SMALL_TYPE = 44, 30
+_LONGEST_FLOAT, _LONGEST_IN_SMALL_TYPE = 44, 24
 _WIDEST_COLUMN, _HEADING_WIDTH, _SENTENCE_LINE = 30, 10, 80
 _TEXT_WIDTH = 345
 _SIZES = ((r"\small", 4.8, 4), (r"\scriptsize", 4.3, 3), (r"\tiny", 3.4, 2))
