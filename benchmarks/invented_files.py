@@ -96,6 +96,15 @@ def whisperx(spoken: Spoken) -> str:
     return json.dumps({"segments": segments, "word_segments": [word for one in segments for word in one["words"]]})
 
 
+def deepgram(spoken: Spoken) -> str:
+    words = [
+        {"word": word, "punctuated_word": word, "start": t, "end": t + 1, "speaker": who}
+        for at, who, said in spoken
+        for t, word in zip(count(at), said)
+    ]
+    return json.dumps({"results": {"channels": [{"alternatives": [{"words": words}]}]}})
+
+
 def conllu(words: list[str]) -> str:
     arcs = [f"{at + 2}\treparandum" if at % CLAUSE == 0 else "0\troot" for at in range(len(words))]
     return "".join(f"{at + 1}\t{word}\t_\tX\t_\t_\t{arcs[at]}\t_\t_\n" for at, word in enumerate(words))
@@ -107,11 +116,12 @@ def files(spoken: Spoken) -> Iterator[tuple[str, str | bytes]]:
     )
     (plain,) = read_bytes(text.encode(), "talk.txt")
     yield "text", text
-    yield from ((name, write_bytes([plain], name)) for name in ("docx", "csv", "tsv", "vtt", "srt"))
+    yield from ((name, write_bytes([plain], name)) for name in ("docx", "csv", "tsv", "vtt", "srt", "sbv"))
     if len(spoken) > 1:  # a cell holds 32,767 characters
         yield "xlsx", write_bytes([plain], "xlsx")
-    yield from ((name, write_bytes([with_repairs(plain)], name)) for name in ("dff", "chat", "conll", "jsonl"))
+    yield from ((name, write_bytes([with_repairs(plain)], name)) for name in ("dff", "chat", "salt", "conll", "jsonl"))
     yield from (("whisper", whisperx(spoken)), ("textgrid", textgrid(spoken)), ("eaf", eaf(spoken)))
+    yield "recogniser", deepgram(spoken)
     yield "nxt", nxt(spoken)
     yield "conllu", "\n".join(conllu(words) for _, _, words in spoken)
     lines = [(at, who, marked(words)) for at, who, words in spoken]

@@ -65,7 +65,8 @@ def statement(transcript: Transcript) -> str:
 def with_statement(text: str, transcript: Transcript, at: int, before: str = "", after: str = "") -> str:
     """The text with its statement brought up to date, or with a new one at an offset."""
     line = statement(transcript)
-    if not line:
+    stated = _stated(text, len(transcript.units))
+    if not line or (len(stated) == 1 and {unit.origin for unit in transcript.units} == set(stated)):
         return text
     if before:  # a tab is a separator in most formats
         line = line.replace("\t", " ")

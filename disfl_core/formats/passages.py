@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from textwrap import shorten
 
 from disfl_core.transcript import Source, Transcript, Turn, Unit, join_units
@@ -11,6 +12,7 @@ LONGEST_PAUSE = 5.0
 ONLY_SPEAKER, UNKNOWN_SPEAKER = "A", "Unknown"
 
 
+@lru_cache(maxsize=1 << 16)
 def ends_sentence(word: str) -> bool:
     trail = split_punctuation(word)[2]
     return ".." not in trail and any(mark in trail for mark in ".?!。？！")

@@ -69,6 +69,8 @@ def _attempt_starts(forms: list[str], is_filler: list[bool], start: int, stop: i
 def _repair_length(reparandum: list[str], following: list[str], opens_unit: bool) -> int:
     """How many of the following words are the cheapest rough copy of the reparandum; 0 for a restart."""
     reparandum = reparandum[-_LONGEST_ALIGNED:]
+    if following[: len(reparandum)] == reparandum:
+        return len(reparandum)
     following = following[: len(reparandum) + _EXTRA_REPAIR_WORDS]
     related = any(_same(old, new) for old in reparandum for new in following)
     if not following or (not related and len(reparandum) > (1 if opens_unit else 2)):

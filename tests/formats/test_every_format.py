@@ -251,7 +251,7 @@ def test_skipping_a_question_brings_up_the_next():
 def test_a_formats_library_is_loaded_only_when_it_is_used():
     code = (
         "import sys, disfl_core.cli.detect, disfl_core.cli.convert, disfl_core.inputs.selection;"
-        "print({'docx', 'openpyxl', 'conllu', 'lxml', 'pandas', 'torch'} & set(sys.modules))"
+        "print({'docx', 'openpyxl', 'num2words', 'lxml', 'pandas', 'torch'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 

@@ -161,5 +161,5 @@ def test_conllu_keeps_its_spacing_and_its_speaker_ids():
     tokens = [
         (at, form, "PUNCT" if form == "-" else "X", 0, "root", "SpaceAfter=No") for at, form in enumerate(forms, 1)
     ]
-    (unit,) = read("# speaker_id = L2\n" + sentence("s1", *tokens), "a.conllu").units
+    (unit,) = read(sentence("s1", *tokens).replace("speaker = Ana", "speaker_id = L2"), "a.conllu").units
     assert (unit.speaker, unit.text, unit.words) == ("L2", "eye-to-eye", ("eye", "-to", "-eye"))

@@ -17,6 +17,7 @@ from disfl_core.transcript import Source, Transcript, Turn
 
 _TOKEN = re.compile(rf"(?P<space>\s*+)(?P<token>(?:{TAG.pattern}|\S)++)", TAG.flags)
 _NAMES = re.compile(r"[^\W_](?![a-z]*;)")
+_ONLY_OPENS = re.compile(r"(?:<[a-z][^<>]*>)+")
 _LANGUAGE = re.compile(r"^Language: *([\w-]+)", re.MULTILINE)
 _OPENING_TAGS = re.compile(rf"(?:{TAG.pattern})*", TAG.flags)
 
@@ -70,8 +71,10 @@ def _rewritten(text: str, clean: Iterator[str], is_vtt: bool) -> str:
             start = opening.end() if opening else 0
             word = html.escape(new, quote=False) if is_vtt else new
             token = token[:start] + word + "".join(TAG.findall(token, start))
-        pieces.append((space if new and has_words else "") + token)
-        has_words = has_words or bool(new)
+        # A tag that opens on a cut word takes the space before it, which the next word then does without.
+        opens = not new and has_words and bool(_ONLY_OPENS.fullmatch(token))
+        pieces.append((space if (new or opens) and has_words else "") + token)
+        has_words = (has_words or bool(new)) and not opens
     return text[: len(text) - len(text.lstrip())] + "".join(pieces)
 
 

@@ -6,6 +6,7 @@ CHAT libraries give the words that remain after retracing, and the retraced ones
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
 from disfl_core.errors import DisflError
@@ -90,7 +91,12 @@ class Utterance:
     interposed: list[tuple[str, str]] = field(default_factory=list)
 
 
-def _spoken(token: str) -> Iterator[tuple[str, bool, FillerKind | None]]:
+@lru_cache(maxsize=1 << 16)
+def _spoken(token: str) -> tuple[tuple[str, bool, FillerKind | None], ...]:
+    return tuple(_words_of(token))
+
+
+def _words_of(token: str) -> Iterator[tuple[str, bool, FillerKind | None]]:
     """The words of a token, each with whether it is a fragment and its kind of filler."""
     form, _, suffix = token.partition("@")
     if form.isalpha() and not suffix:
@@ -140,6 +146,9 @@ class _UtteranceParser:
     def word(self, match: re.Match[str]) -> None:
         words = self.utterance.words
         self.scope, self.angles, self.follows_word = len(words), (), True
+        if match[0].isalpha() and not self.open_groups and _spoken(match[0]):  # most words are plain
+            words.append(Word(match[0], match.span(), match.end(), ()))
+            return
         if match[0].startswith("&*"):
             speaker, _, theirs = match[0][2:].partition(":")
             self.utterance.interposed += [(speaker, text) for text, _, _ in _spoken(theirs)]

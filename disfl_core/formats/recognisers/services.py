@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import methodcaller
 from typing import Any
 
 from disfl_core.errors import DisflError
@@ -13,7 +14,6 @@ from disfl_core.formats.recognisers.turns import Piece, sentences, speaker_at, s
 from disfl_core.transcript import Source, Transcript
 
 Entry = dict[str, Any]
-_UNKNOWN_SPEAKER = "UU"
 _OPENING_MARKS = "¿¡(“«"
 
 
@@ -36,10 +36,13 @@ def _step(value: Any, step: str) -> Any:
 def _getter(paths: str) -> Callable[[Any], Any]:
     choices = [path.split(".") for path in paths.split()]
 
+    if len(choices) == 1 and len(choices[0]) == 1:
+        return methodcaller("get", paths)
+
     def get(entry: Any) -> Any:
         for steps in choices:
-            value = entry
-            for step in steps:
+            value = entry.get(steps[0])
+            for step in steps[1:]:
                 value = _step(value, step)
             if value is not None and value != "":
                 return value
@@ -70,9 +73,11 @@ def _found(result: Any, path: str, layout: Layout) -> list[Entry]:
 
 
 def _time(value: Any, layout: Layout) -> float | None:
+    if value is None:
+        return None
     if isinstance(value, dict):  # a Protocol Buffers duration, which leaves out what is 0
         return round(float(value.get("seconds", 0)) + float(value.get("nanos", 0)) / 1e9, 6)
-    time = None if value is None else seconds(value)
+    time = seconds(value)
     return time if time is None or layout.seconds_per_tick == 1 else round(time * layout.seconds_per_tick, 6)
 
 
@@ -100,7 +105,8 @@ def _pieces(result: Any, entries: list[Entry], layout: Layout) -> list[list[Piec
     if layout.title.startswith("Google") and any(map(speaker_of, entries)):
         # With speakers, the last result holds all the words again.
         entries = [entry for entry in entries if speaker_of(entry)]
-    entries = [entry for entry in entries if isinstance(text := text_of(entry), str) and text.strip()]
+    said = [(entry, text) for entry in entries if isinstance(text := text_of(entry), str) and text.strip()]
+    entries = [entry for entry, _ in said]
     listed = _found(result, layout.speaker_spans, layout)
     names = (speaker_name(speaker_of(one) or one.get("name")) for one in listed)
     spans = sorted((start or 0, name) for (start, _), name in zip(_times(listed, layout), names, strict=True))
@@ -108,14 +114,16 @@ def _pieces(result: Any, entries: list[Entry], layout: Layout) -> list[list[Piec
     has_channels = len(set(channels) - {None}) > 1
     pieces: dict[Any, list[Piece]] = {}
     opening = ""
-    for entry, channel, (start, end) in zip(entries, channels, _times(entries, layout), strict=True):
-        text, own = " ".join(text_of(entry).split()), pieces.setdefault(channel if has_channels else None, [])
+    for (entry, text), channel, (start, end) in zip(said, channels, _times(entries, layout), strict=True):
+        text, own = " ".join(text.split()), pieces.setdefault(channel if has_channels else None, [])
         if text in _OPENING_MARKS or entry.get("attaches_to") == "next":
             opening += text
-        elif own and not any(map(str.isalnum, text)) and text not in (">>", "&", "+", "=", "♪"):
+        elif (
+            own and not text[0].isalnum() and not any(map(str.isalnum, text)) and text not in (">>", "&", "+", "=", "♪")
+        ):
             own[-1] = own[-1][0], own[-1][1] + text, *own[-1][2:]
         else:
-            speaker = speaker_name(speaker_of(entry)).replace(_UNKNOWN_SPEAKER, "") or speaker_at(spans, start)
+            speaker = speaker_name(speaker_of(entry)) or speaker_at(spans, start)
             speaker = f"Channel {channel} {speaker}".strip() if has_channels else speaker
             text = f"[{'_'.join(text.strip('()[]').split())}]" if entry.get("type") == "audio_event" else text
             own.append((speaker, opening + text, start, end))
@@ -129,7 +137,7 @@ def read_service(result: Any, source: Source, file: str) -> Transcript | None:
         if layout.sign and not any(path in result or _getter(path)(result) for path in layout.sign.split()):
             continue
         entries = _found(result, layout.words, layout)
-        channels = _pieces(result, entries, layout)
+        channels = _pieces(result, entries, layout) if entries else []
         if turns := [turn for pieces in channels for turn in sentences(pieces)]:
             turns = sorted(turns, key=lambda turn: turn.start or 0) if channels[1:] else turns
             language = _getter(layout.language)(entries[0])

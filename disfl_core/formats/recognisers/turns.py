@@ -19,6 +19,8 @@ SpeakerSpan = tuple[float, str]
 
 def speaker_name(label: Any) -> str:
     """A bare number would be taken for a word when it is printed before one."""
+    if isinstance(label, str) and label[:1].isalpha():
+        return label.strip()
     label = label.get("name") or label.get("id") if isinstance(label, dict) else label
     name = "" if label is None else str(label).strip()
     return f"Speaker {name}" if name.isdecimal() else name

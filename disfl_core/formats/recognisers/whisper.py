@@ -36,7 +36,7 @@ def _text_key(entry: Entry) -> str:
 
 def _text(entry: Entry) -> str:
     text = entry.get(_text_key(entry))
-    if isinstance(text, list | dict):
+    if isinstance(text, (list, dict)):
         raise TypeError("the text is not a string")
     return "" if text is None else str(text)
 
@@ -61,13 +61,16 @@ def _speaker_keys(keys: tuple[str, ...]) -> list[str]:
 
 
 def _speaker(entry: Entry) -> str:
-    return next(filter(None, (speaker_name(entry[key]) for key in _speaker_keys(tuple(entry)))), "")
+    for key in _speaker_keys(tuple(entry)):
+        if name := speaker_name(entry[key]):
+            return name
+    return ""
 
 
 def _speaker_spans(result: Any, segments: list[Entry]) -> list[SpeakerSpan]:
     """From any other list that says who speaks when."""
-    for listed in result.values() if isinstance(result, dict) else ():
-        is_other = isinstance(listed, list) and listed and listed is not segments
+    for key, listed in result.items() if isinstance(result, dict) else ():
+        is_other = isinstance(listed, list) and listed and listed is not segments and key not in _WORD_LISTS
         if is_other and all(isinstance(one, dict) and _speaker(one) and _times(one)[0] is not None for one in listed):
             return sorted((_times(one)[0] or 0, _speaker(one)) for one in listed)
     return []

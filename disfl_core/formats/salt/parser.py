@@ -1,22 +1,23 @@
 """The utterances of a SALT file, with the place of each word and of each maze's parentheses."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from disfl_core.transcript import Span
 
 _TOKEN = re.compile(
-    r"""(?P<unspoken>\{[^{}]*\} | \[[^\[\]]*\] | [:;]\d*(?::\d+)*(?![^\s)]) | ["“”<] | >(?!\s*(?:[\[{].*)?\Z))
+    r"""\s*+(?:(?P<unspoken>\{[^{}]*\} | \[[^\[\]]*\] | [:;]\d*(?::\d+)*(?![^\s)]) | ["“”<] | >(?!\s*(?:[\[{].*)?\Z))
       | (?P<aside>\(\( | \)\)(?!\)))
       | (?P<maze>[()])
       | (?P<terminator>[.?!~^>])
       | (?P<comma>,)
-      | (?P<word>(?:[^\s(){}\[\]<>,.?!~^"“”]|(?<=\w)[.,](?=\d))+(?:\[[^\[\]]*\])*\*?)
-      | (?P<stray>\S)""",
+      | (?P<word>(?:[^\s(){}\[\]<>,.?!~^"“”]++|(?<=\w)[.,](?=\d))+(?:\[[^\[\]]*\])*\*?)
+      | (?P<stray>\S))""",
     re.VERBOSE | re.DOTALL,
 )
 _CODES = re.compile(r"\[[^\[\]]*\]")
+_UNINTELLIGIBLE = re.compile(r"[Xx]{1,3}(?:\[|\Z)")
 _DOUBLES = re.compile(
     r"[^aeiou]*(?:qu)?[aeiou][^aeiouwxy]|.*(?:begin|forget|admit|prefer|occur|control)", re.IGNORECASE
 )
@@ -24,7 +25,7 @@ _CONTRACTED = {"can/n't": "can't", "will/n't": "won't", "let/'us": "let's"}
 _SUFFIXES = {"3s": "s", "z": "'s", "'z": "'s", "'nt": "n't", "h's": "'s", "h'd": "'d", "d's": "'s", "d'd": "'d"}
 
 
-@dataclass
+@dataclass(slots=True)
 class Word:
     text: str
     span: Span
@@ -64,6 +65,7 @@ def _with_suffix(stem: str, suffix: str) -> str:
     return stem + suffix
 
 
+@lru_cache(maxsize=1 << 16)
 def spoken(token: str) -> str:
     """The word as it was said: nothing for an omitted word, and a hyphen for the star of a part of one."""
     form = _CODES.sub("", token)
@@ -77,26 +79,23 @@ def spoken(token: str) -> str:
     return stem + "-" if is_part and stem else stem
 
 
-def _tokens(text: str, span: Span) -> Iterator[tuple[str, re.Match[str]]]:
-    return ((match.lastgroup or "", match) for match in _TOKEN.finditer(text, *span))
-
-
 def parse_utterance(text: str, span: Span) -> Utterance:
     found, maze, is_aside = Utterance(), None, False
-    for kind, match in _tokens(text, span):
-        token, words = match[0], found.words
-        if kind == "word" and re.fullmatch("[Xx]{1,3}", _CODES.sub("", token)):
+    for match in _TOKEN.finditer(text, *span):
+        kind, words = match.lastgroup or "", found.words
+        token, (start, end) = match[kind], match.span(kind)
+        if kind == "word" and token[0] in "Xx" and _UNINTELLIGIBLE.match(token):
             found.gaps.update([len(words) - 1] if words else [])
         elif kind == "word" and (said := spoken(token)):
-            words.append(Word(said, match.span(), maze, is_aside, "[FP]" in token.upper()))
+            words.append(Word(said, (start, end), maze, is_aside, "[FP]" in token.upper()))
         elif kind == "aside":
             is_aside = token == "(("
         elif kind == "maze":
             found.fault = found.fault or ("" if (maze is None) == (token == "(") else f"{token!r} has no partner")
-            found.parentheses.append(match.start())
-            maze = match.start() if token == "(" else None
+            found.parentheses.append(start)
+            maze = start if token == "(" else None
         elif kind in ("comma", "terminator"):
-            found.terminator = match.span() if kind == "terminator" else found.terminator
+            found.terminator = (start, end) if kind == "terminator" else found.terminator
             if words and token in ",.?!":
                 words[-1].text = words[-1].text.rstrip(",.") + token
         elif kind == "stray":

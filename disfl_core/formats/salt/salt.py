@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
@@ -54,15 +54,14 @@ def _fillers(utterance: Utterance, forms: list[str]) -> Iterator[Filler]:
             yield from (Filler(at, at + 1, "F") for at in pauses)
             rest = [at for at in run if at not in pauses]
             # In "(so) so" the word is said again, and is no filler.
-            for last in (rest[-2:], rest if len(rest) == 1 and forms[run[-1] + 1 :][:1] != [forms[rest[0]]] else []):
-                if (
-                    last
-                    and last[-1] - last[0] < 2
-                    and (kind := MARKERS.get(" ".join(forms[at] for at in last)))
-                    and (last[1:] or last is rest)
-                ):
-                    yield Filler(last[0], last[-1] + 1, kind)
-                    break
+            is_said_again = forms[run[-1] + 1 : run[-1] + 2] == [forms[at] for at in rest]
+            closing = rest[-2:] if not is_said_again else []
+            if (
+                closing
+                and closing[-1] - closing[0] < 2
+                and (kind := MARKERS.get(" ".join(forms[at] for at in closing)))
+            ):
+                yield Filler(closing[0], closing[-1] + 1, kind)
 
 
 def _unit(utterance: Utterance, speaker: str, first_place: int, text: str) -> Unit:
@@ -74,7 +73,7 @@ def _unit(utterance: Utterance, speaker: str, first_place: int, text: str) -> Un
     return replace(unit, ending="abandoned") if is_unfinished else unit
 
 
-def _speakers(entries: Sequence[re.Match[str]], file: str) -> dict[str, str]:
+def _speakers(entries: Iterable[re.Match[str]], file: str) -> dict[str, str]:
     """By the letter that begins their utterances."""
     line = next((entry["rest"] for entry in entries if entry["sign"] == "$"), None)
     if line is None:
@@ -109,14 +108,14 @@ def read(source: Source, file: str) -> list[Transcript]:
         elif entry["sign"] == "+":
             key, _, value = entry["rest"].partition(":")
             facts.setdefault(key.strip().lower(), value.strip())
-        elif entry["sign"] == "-" and seconds(entry["rest"]) is not None:
-            start = seconds(entry["rest"])
+        elif entry["sign"] == "-" and (time := seconds(entry["rest"])) is not None:
+            start = time
         elif entry["sign"] in ("", "-", None) and entry[0].strip("\ufeff \t\x1a"):
             problems.append(
                 Problem(file, line, f"this begins with no speaker's letter, and is not read: {quoted(entry[0])}")
             )
     # The header describes the first speaker.
-    target = next(iter(_speakers(list(_ENTRY.finditer(text)), file).values()), "")
+    target = next(iter(_speakers(_ENTRY.finditer(text), file).values()), "")
     details = {name: facts[key] for key, name in _DETAILS.items() if facts.get(key)}
     people = {target: Participant(details, details.get("id", ""))} if details else {}
     transcript = Transcript(PurePath(file).stem, tuple(turns), tuple(units), source=source, problems=tuple(problems))

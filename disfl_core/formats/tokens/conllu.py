@@ -3,14 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
-
-from conllu import TokenList
-from conllu.exceptions import ParseException
-from conllu.parser import parse_token_and_metadata
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import lines_of
@@ -18,11 +13,34 @@ from disfl_core.formats.verbatim import with_filled_pauses
 from disfl_core.transcript import Source, Transcript, Unit
 from disfl_core.transcript.brackets import bracketed
 
-_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-# Parsing the columns that we do not use would take most of the time.
-_LEFT_AS_TEXT = dict.fromkeys(("xpos", "feats", "deps", "misc"), list.__getitem__)
+_COLUMNS = 10
+_NUMBER = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
 _HYPHENS = ("-", "‐", "‑")
 _SENTENCE_NUMBER = re.compile(r"[-_.]+s?\d+[a-z]*\Z")
+
+
+class _Token(NamedTuple):
+    first: int
+    last: int
+    """Greater only for a multiword token."""
+    form: str
+    is_mark: bool
+    head: str
+    is_reparandum: bool
+    is_unspaced: bool
+
+
+def _tokens(block: Sequence[str]) -> Iterator[_Token]:
+    """Without the empty nodes, which nobody said."""
+    for line in block:
+        if line[0] != "#":
+            cells = line.strip().split("\t") if "\t" in line else re.split(" {2,}", line.strip())
+            if not 8 <= len(cells) <= _COLUMNS or not (number := _NUMBER.fullmatch(cells[0])):
+                raise ValueError(f"a line needs a number and {_COLUMNS} columns, unlike {line[:40]!r}")
+            if number[2] != ".":
+                span, form = (int(number[1]), int(number[3] or number[1])), "_".join(cells[1].split()) or "_"
+                is_reparandum = cells[7].startswith("reparandum")
+                yield _Token(*span, form, cells[3] == "PUNCT", cells[6], is_reparandum, "SpaceAfter=No" in cells[-1])
 
 
 class _Sentence(NamedTuple):
@@ -38,15 +56,15 @@ def _sentences(lines: Sequence[str], file: str) -> Iterator[_Sentence]:
         block = list(group)
         if is_sentence:
             text = "\n".join(block)
+            comments = (line[1:].partition("=") for line in block if line[0] == "#")
+            facts = {key.strip(): value.strip() for key, _, value in comments}
+            speaker = next(filter(None, map(facts.get, ("speaker", "speaker_id", "speaker_name"))), "A")
             try:
-                tokens = parse_token_and_metadata(text, _FIELDS, dict(_LEFT_AS_TEXT))
-                if any(line.count("\t") >= len(_FIELDS) for line in block if line[0] != "#"):
-                    raise ParseException("a line has more than ten columns")
-                unit = _unit(tokens)
-            except (ParseException, LookupError, TypeError) as error:
+                unit = _unit(list(_tokens(block)), speaker)
+            except ValueError as error:
                 raise DisflError(f"{file}:{number}: this sentence is not CoNLL-U ({error})") from error
-            prefix = _SENTENCE_NUMBER.split(tokens.metadata.get("sent_id") or "")
-            yield _Sentence(text, unit, tokens.metadata.get("newdoc id"), prefix[0] if prefix[1:] else "")
+            prefix = _SENTENCE_NUMBER.split(facts.get("sent_id", ""))
+            yield _Sentence(text, unit, facts.get("newdoc id"), prefix[0] if prefix[1:] else "")
         number += len(block)
 
 
@@ -77,39 +95,28 @@ def read(source: Source, file: str) -> list[Transcript]:
     ]
 
 
-def _forms(sentence: TokenList, under_arc: set[int]) -> Iterator[tuple[str, bool, bool, bool]]:
-    """Each token's form, and whether it is punctuation, edited and unspaced. A multiword token is one."""
-    covered = 0
-    for token in sentence:
-        number = token["id"]
-        first, last = (number[0], number[2]) if isinstance(number, tuple) else (number, number)
-        if (isinstance(number, tuple) and number[1] == ".") or first <= covered:
-            continue
-        covered, is_mark = last, token["upos"] == "PUNCT"
-        is_edited = not is_mark and (
-            first in under_arc or (first < last and any(first <= one <= last for one in under_arc))
-        )
-        yield "_".join(token["form"].split()) or "_", is_mark, is_edited, "SpaceAfter=No" in token.get("misc", "")
-
-
-def _under_arcs(sentence: TokenList) -> set[int]:
-    tokens = [token for token in sentence if isinstance(token["id"], int)]
-    found = [token["id"] for token in tokens if token["deprel"].startswith("reparandum")]
+def _edited_numbers(tokens: Sequence[_Token]) -> set[int]:
+    found = [token.first for token in tokens if token.is_reparandum]
     children = defaultdict(list)
     for token in tokens if found else ():
-        children[token["head"]].append(token["id"])
+        children[token.head].append(token.first)
     for number in found:
-        found += children.pop(number, ())
-    return set(found)
+        found += children.pop(str(number), ())
+    return set(found) - {token.first for token in tokens if token.is_mark}
 
 
-def _unit(sentence: TokenList) -> Unit:
+def _unit(tokens: Sequence[_Token], speaker: str) -> Unit:
     """Punctuation joins the word before it. A compound's hyphen joins the word after it, which is then no stutter."""
     words: list[str] = []
     edited: list[bool] = []
     unspaced: set[int] = set()
-    for form, is_mark, is_edited, is_unspaced in _forms(sentence, _under_arcs(sentence)):
+    under_arc, covered_from, covered = _edited_numbers(tokens), 1, 0
+    for first, end, form, is_mark, _, _, is_unspaced in tokens:
+        if first == end and covered_from <= first <= covered:
+            continue
+        covered_from, covered = (first, end) if first < end else (1, 0)
         last = len(words) - 1
+        is_edited = first in under_arc or (first < end and any(first <= one <= end for one in under_arc))
         if last in unspaced and (words[last] in _HYPHENS or (is_mark and not form.startswith(_HYPHENS))):
             words[last] += form
             edited[last] |= is_edited
@@ -117,7 +124,7 @@ def _unit(sentence: TokenList) -> Unit:
         else:
             words.append(form)
             edited.append(is_edited)
-        unspaced.update([len(words) - 1] if is_unspaced else [])
-    speaker = next(filter(None, map(sentence.metadata.get, ("speaker", "speaker_id", "speaker_name"))), "A")
-    unit = replace(Unit.of(words, speaker=speaker), unspaced=frozenset(unspaced))
+        if is_unspaced:
+            unspaced.add(len(words) - 1)
+    unit = Unit(tuple(words), tuple(range(len(words))), speaker, unspaced=frozenset(unspaced))
     return bracketed(with_filled_pauses(unit), edited)

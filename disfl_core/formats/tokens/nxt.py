@@ -17,6 +17,7 @@ from disfl_core.formats.safe_xml import Element, parse_xml
 from disfl_core.transcript import Filler, FillerKind, Repair, Source, Span, Transcript, Turn, Unit
 
 _NITE = "{http://nite.sourceforge.net/}"
+_NITE_ID, _POINTER, _CHILD = (f"{_NITE}{name}" for name in ("id", "pointer", "child"))
 _ID = re.compile(r"id\(([^)]*)\)")
 # Numbers in the corpus's dsfl-types.xml. Mistake (7) and order (9) correct grammar, and are not speech repairs.
 _REPAIRS = {f"ami_dsfl_{number}" for number in (1, 6, 12, 13, 14)}  # delete, insert, repeat, replace, restart
@@ -25,8 +26,12 @@ _FILLERS: dict[str, FillerKind] = {"ami_dsfl_3": "D", "ami_dsfl_4": "E", "ami_ds
 
 
 def _type(element: Element) -> str:
-    for pointer in element.iterchildren(f"{_NITE}pointer"):
-        if pointer.get("role") == "dsfl-type" and (match := _ID.search(pointer.get("href", ""))):
+    for pointer in element:
+        if (
+            pointer.tag == _POINTER
+            and pointer.get("role") == "dsfl-type"
+            and (match := _ID.search(pointer.get("href", "")))
+        ):
             return match[1]
     return ""
 
@@ -40,31 +45,31 @@ class _Channel:
         self.spans: dict[str, Span] = {}
         clock = 0.0
         for element in root.iterchildren("*"):
-            before = len(self.words)
-            start = float(element.get("starttime") or clock)
-            clock = float(element.get("endtime") or start)
+            before, facts = len(self.words), dict(element.items())
+            start = float(facts.get("starttime") or clock)
+            clock = float(facts.get("endtime") or start)
             form = "_".join((element.text or "").split()) if element.tag == "w" else ""
-            if element.get("punc") == "true":
+            if facts.get("punc") == "true":
                 self.words[-1:] = [word + form for word in self.words[-1:]]
             elif form:
-                self.words.append(form + "-" if element.get("trunc") == "true" and form[-1] != "-" else form)
+                self.words.append(form + "-" if facts.get("trunc") == "true" and form[-1] != "-" else form)
                 self.times.append((start, clock))
-            self.spans[element.get(f"{_NITE}id")] = before, len(self.words)
+            self.spans[facts.get(_NITE_ID, "")] = before, len(self.words)
 
     def span(self, element: Element) -> Span | None:
         """From the first to the last word that an element points at."""
-        ids = [name for child in element.iter(f"{_NITE}child") for name in _ID.findall(child.get("href", ""))]
+        ids = [name for child in element.iter(_CHILD) for name in _ID.findall(child.get("href", ""))]
         edges = [edge for name in ids for edge in self.spans.get(name, ())]
         return (min(edges), max(edges)) if edges and min(edges) < max(edges) else None
 
     def labels(self, root: Element) -> tuple[set[Repair], set[Filler]]:
         repairs, fillers = set(), set()
-        for element in root.iter("dsfl"):
-            kind = _type(element)
+        kinds = {element: _type(element) for element in root.iter("dsfl")}
+        for element, kind in kinds.items():
             if kind in _FILLERS and (span := self.span(element)):
                 fillers.add(Filler(*span, _FILLERS[kind]))
             elif kind in _REPAIRS:
-                parts = {_type(part): self.span(part) for part in element.iterchildren("dsfl")}
+                parts = {kinds[part]: self.span(part) for part in element.iterchildren("dsfl")}
                 if reparandum := parts.get(_REPARANDUM):
                     end = (parts.get(_REPARANS) or reparandum)[1]
                     repairs.add(Repair(*reparandum, max(end, reparandum[1])))
@@ -92,7 +97,7 @@ def _units(speaker: str, layers: dict[str, Element], file: str) -> Iterator[tupl
                 (Repair(*(edge - start for edge in label)) for label in labels if isinstance(label, Repair)),
                 (Filler(one.start - start, one.end - start, one.kind) for one in labels if isinstance(one, Filler)),
             )
-            if flaw := unit.flaw():
+            if (len(labels) > 1 or labels[0][0] >= labels[0][1]) and (flaw := unit.flaw()):
                 problem = Problem(file, 0, f"speaker {speaker} at {channel.times[start][0]} s: {flaw}")
                 unit = replace(unit.annotated(), problems=(problem,))
         yield (

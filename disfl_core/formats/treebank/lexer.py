@@ -51,6 +51,8 @@ _LOOKS_LIKE_A_LABEL = re.compile(rf"(?<![^\r\n])[ \t]*+(?!{_MID_LINE_LABEL})(?:{
 
 def escape(word: str) -> str:
     """Put a backslash before each character that would be read as markup."""
+    if word.isalpha():
+        return word
     escaped = _NEEDS_ESCAPE.sub(r"\\\g<0>", word)
     escaped = escape_labels(escaped) if ":" in word else escaped
     # Bare punctuation would be read as belonging to the word before it.

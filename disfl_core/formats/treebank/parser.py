@@ -120,7 +120,7 @@ class Markup:
             start, position = match.span(kind)
             token = match[kind]
             if kind == "word":
-                if token.strip(PUNCTUATION):
+                if token.isalpha() or token.strip(PUNCTUATION):
                     self._add_words(track, token, start)
                 elif len(track.words) > turn_start and track.words[-1][-1].isalnum() and token[0] != "-":
                     track.words[-1] += token
