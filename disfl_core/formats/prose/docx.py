@@ -162,5 +162,8 @@ def write(transcript: Transcript, drop_markers: bool = False) -> bytes:
     for paragraph, wanted in changes.items():
         tracker.apply(paragraph, wanted)
     buffer = io.BytesIO()
-    document.save(buffer)
+    try:
+        document.save(buffer)
+    except (TypeError, ValueError) as error:
+        raise DisflError(f"{transcript.name}: the Word document is damaged; save it again in Word") from error
     return buffer.getvalue()

@@ -1,6 +1,7 @@
 """One reader for the JSON of the services that `layouts` describes."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from operator import methodcaller
@@ -14,6 +15,7 @@ from disfl_core.formats.recognisers.turns import Piece, sentences, speaker_at, s
 from disfl_core.transcript import Source, Transcript
 
 Entry = dict[str, Any]
+_PUNCTUATION = re.compile(r"[^\w>&+=♪]+")
 _OPENING_MARKS = "¿¡(“«"
 
 
@@ -118,9 +120,7 @@ def _pieces(result: Any, entries: list[Entry], layout: Layout) -> list[list[Piec
         text, own = " ".join(text.split()), pieces.setdefault(channel if has_channels else None, [])
         if text in _OPENING_MARKS or entry.get("attaches_to") == "next":
             opening += text
-        elif (
-            own and not text[0].isalnum() and not any(map(str.isalnum, text)) and text not in (">>", "&", "+", "=", "♪")
-        ):
+        elif own and _PUNCTUATION.fullmatch(text):
             own[-1] = own[-1][0], own[-1][1] + text, *own[-1][2:]
         else:
             speaker = speaker_name(speaker_of(entry)) or speaker_at(spans, start)

@@ -22,6 +22,7 @@ def speaker_name(label: Any) -> str:
     if isinstance(label, str) and label[:1].isalpha():
         return label.strip()
     label = label.get("name") or label.get("id") if isinstance(label, dict) else label
+    label = int(label) if isinstance(label, float) and label.is_integer() else label
     name = "" if label is None else str(label).strip()
     return f"Speaker {name}" if name.isdecimal() else name
 

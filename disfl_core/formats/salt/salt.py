@@ -28,7 +28,7 @@ from disfl_core.transcript.words import FILLED_PAUSES, plain_form
 # An entry goes on over indented lines, and over any line while its utterance has not ended.
 _ENTRY = re.compile(
     r"""(?:(?<=[\r\n])|\A\ufeff?+)[ \t]*+(?:
-        (?P<speaker>[^\W\d_])(?::?[ \t]++)
+        (?P<speaker>[^\W\d_])(?::?[ \t\xa0]++)
         (?P<said>[^\r\n]*(?:(?<![.?!~^>\]}\s])[ \t]*(?:\r\n?|\n)(?![ \t]*(?:[-+=$:;]|[A-Z]\s))[^\r\n]+)*)
       | (?P<sign>[-+=$:;]?)(?P<rest>[^\r\n]+))""",
     re.VERBOSE,

@@ -17,7 +17,7 @@ from disfl_core.formats.safe_xml import Element, parse_xml
 from disfl_core.transcript import Filler, FillerKind, Repair, Source, Span, Transcript, Turn, Unit
 
 _NITE = "{http://nite.sourceforge.net/}"
-_NITE_ID, _POINTER, _CHILD = (f"{_NITE}{name}" for name in ("id", "pointer", "child"))
+_NITE_ID, _CHILD = f"{_NITE}id", f"{_NITE}child"
 _ID = re.compile(r"id\(([^)]*)\)")
 # Numbers in the corpus's dsfl-types.xml. Mistake (7) and order (9) correct grammar, and are not speech repairs.
 _REPAIRS = {f"ami_dsfl_{number}" for number in (1, 6, 12, 13, 14)}  # delete, insert, repeat, replace, restart
@@ -27,11 +27,7 @@ _FILLERS: dict[str, FillerKind] = {"ami_dsfl_3": "D", "ami_dsfl_4": "E", "ami_ds
 
 def _type(element: Element) -> str:
     for pointer in element:
-        if (
-            pointer.tag == _POINTER
-            and pointer.get("role") == "dsfl-type"
-            and (match := _ID.search(pointer.get("href", "")))
-        ):
+        if pointer.get("role") == "dsfl-type" and (match := _ID.search(pointer.get("href", ""))):
             return match[1]
     return ""
 

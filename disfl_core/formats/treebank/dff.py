@@ -53,6 +53,9 @@ def from_marked_text(source: Source) -> Source:
             f"{line} /" if line.strip() and depth <= 0 else line for line, depth in zip(lines, depths, strict=True)
         )
         text = "\n".join(ended)
+    if not _labels(text, 0):
+        filled = filter(str.strip, LINE_END.split(text))
+        text = "".join(f"A.{number}:  {line}\n" for number, line in enumerate(filled, 1))
     return Source("dff", text.encode())
 
 
