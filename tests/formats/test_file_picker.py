@@ -39,3 +39,15 @@ def test_a_folder_of_calls_offers_the_standard_splits(page, app, tmp_path):
     expect(page.get_by_text("3 documents · 12 words · with labels")).to_be_visible()
     page.get_by_text("train (2)").click()
     expect(page.get_by_text("2 documents · 8 words")).to_be_visible()
+
+
+def test_an_unclear_encoding_and_unit_of_time_are_asked_about(page, app):
+    open_picker(page, app)
+    upload(page, talk_csv="start,end,text\n1000,3000,Мы ушли рано утром домой\n".encode("cp1251"))
+    for question, answer in (
+        ("Which encoding was it saved in?", "cp1251"),
+        ("What do its times count?", "milliseconds"),
+    ):
+        page.get_by_role("combobox", name=question).click()
+        page.get_by_role("option", name=answer).click()
+    expect(page.get_by_text("Мы ушли рано утром домой").first).to_be_visible()
