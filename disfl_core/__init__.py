@@ -41,20 +41,22 @@ _load_once = cache(load)
 
 
 @overload
-def clean(text: str, *, model: Model | None = None, **cutting: Any) -> str: ...  # type: ignore[overload-overlap]
+def clean(text: str, *, model: Model | str | None = None, **cutting: Any) -> str: ...
 @overload
-def clean(text: Iterable[str], *, model: Model | None = None, **cutting: Any) -> list[str]: ...
-def clean(text: str | Iterable[str], *, model: Model | None = None, **cutting: Any) -> str | list[str]:
-    """The text without its repairs and pauses, or a list for several texts. The default model is loaded once.
+def clean(text: Iterable[str], *, model: Model | str | None = None, **cutting: Any) -> list[str]: ...
+def clean(text: str | Iterable[str], *, model: Model | str | None = None, **cutting: Any) -> str | list[str]:
+    """The text without its repairs and pauses, or a list for several texts. A model that is named is loaded once.
 
     The options are `cutting.Cutting`'s: `caution`, `keep_pauses`, `keep_false_starts` and `drop_markers`.
     """
     from disfl_core.cutting import Cutting, recut
     from disfl_core.formats.prose import clean as clean_file
     from disfl_core.formats.prose.text import from_text
+    from disfl_core.models.base import Model
 
     chosen, texts = Cutting(**cutting), [text] if isinstance(text, str) else list(text)
-    labelled = (model or _load_once()).label_each(map(from_text, texts))
+    loaded = model if isinstance(model, Model) else _load_once(model)
+    labelled = loaded.label_each(map(from_text, texts))
     written = (clean_file.write(recut(one, chosen), chosen.drop_markers).decode() for one in labelled)
     cleaned = [new if old.endswith("\n") else new.removesuffix("\n") for old, new in zip(texts, written, strict=True)]
     return cleaned[0] if isinstance(text, str) else cleaned

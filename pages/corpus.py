@@ -52,6 +52,8 @@ def section(found: Description, name: str, chart: alt.Chart, note: str, shown: p
     beneath.caption(note, width="stretch")
     content = partial(found.csv, name)
     beneath.download_button("Table (.csv)", content, f"{name}.csv", "text/csv", on_click="ignore")
+    picture = partial(corpus_counts.as_svg, chart)
+    beneath.download_button("Chart (.svg)", picture, f"{name}.svg", "image/svg+xml", on_click="ignore")
 
 
 def types_tab(found: Description) -> None:
@@ -142,7 +144,7 @@ header.download_button("All tables (.zip)", found.zip, "corpus-tables.zip", "app
 with st.container(horizontal=True, border=True):
     for name in ("documents", "speakers", "units", "words", "repairs"):
         st.metric(name.capitalize(), f"{summary[name]:,}")
-    st.metric("Edited words", f"{summary['edited_percent']:.1f}%", help=f"{summary['edited_words']:,} words")
+    st.metric("Edited words", f"{summary['edited_percent']:.1f}%", help=counted(summary["edited_words"], "word"))
     st.metric(
         "Exact copies",
         f"{summary['copied_percent']:.1f}%" if summary["edited_words"] else "–",

@@ -104,12 +104,13 @@ def show_document(result: Result, given: Transcript, corpus: state.Corpus | None
         document_view(result, cutting, str(mode), recording, one_unit=given.segmented)
 
 
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Detect", anchor=False, width="content")
     st.caption(
         "People repeat, correct and restart themselves as they talk. disfl finds where, and gives you the clean text.",
-        width="stretch",
+        width=420,
     )
+    st.space("stretch")
     kept = place.kept("input", FILES if state.corpus() and not place.held("sentence") else TYPED, (TYPED, FILES))
     source = st.segmented_control("Input", (TYPED, FILES), required=True, label_visibility="collapsed", **kept)
     with st.container(width=200):

@@ -66,3 +66,11 @@ def rate_chart(rates: pd.DataFrame, by: str) -> alt.Chart:
         y=alt.Y("count():Q", title=f"{by.capitalize()}s", axis=alt.Axis(tickMinStep=1)),
         tooltip=[alt.Tooltip("count():Q", title=f"{by.capitalize()}s")],
     )
+
+
+def as_svg(chart: alt.Chart) -> str:
+    """At a size that suits a paper's column."""
+    import vl_convert
+
+    spec = chart.to_dict(validate=False) | {"width": 480, "height": 300}
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])

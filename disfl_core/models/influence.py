@@ -4,7 +4,7 @@ import numpy as np
 
 from disfl_core.models.base import Model
 from disfl_core.transcript import Unit
-from disfl_core.transcript.words import split_punctuation
+from disfl_core.transcript.words import plain_form, split_punctuation
 
 _MATTERS = 0.1
 _WORTH_NAMING = 0.02
@@ -45,4 +45,6 @@ def what_decided(name: str, unit: Unit, whole: np.ndarray, without: np.ndarray) 
     if effects[decisive] < _MATTERS:
         return f"{said}. No one other word decides it: leaving any of them out changes little."
     word, change = _quoted(unit.words[decisive : decisive + 1]), "falls" if unit.repairs else "rises"
+    if decisive > target and plain_form(unit.words[decisive]) in map(plain_form, unit.words[:decisive]):
+        word = f"the later {word}"
     return f"{said}. What decides it most is {word}: without it, that {change} to {without[decisive, target]:.0%}."

@@ -47,7 +47,7 @@ def _opened(file: SoundFile) -> Iterator[av.AudioStream]:
 
 
 def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    for packet in stream.container.demux(stream):  # type: ignore[union-attr]
+    for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
         try:
             yield from stream.decode(packet)
         except av.InvalidDataError:
@@ -76,7 +76,7 @@ def convert(file: SoundFile, target: Path, *, progress: Progress = no_progress) 
                 progress("Preparing the recording", reached / length if length else 0)
 
         for frame in _frames(stream):
-            gap = frame.time - origin - reached if frame.pts is not None else 0
+            gap = 0 if frame.time is None else frame.time - origin - reached
             if reached + gap > LONGEST_HOURS * 3600:
                 raise DisflError(f"{file.name} cannot be played: it is longer than the limit of {LONGEST_HOURS} hours")
             if gap > _GAP_SECONDS:

@@ -39,6 +39,11 @@ class _Place:
     """Each with a digest of its content."""
     results: dict[str, dict] = field(default_factory=dict)
     lost: str = ""
+    drawn: set[str] = field(default_factory=set)
+    """The keys of the widgets of this run."""
+    on_screen: set[str] = field(default_factory=set)
+    """Those of the run before, if it came to its end."""
+    has_ended: bool = False
 
     @property
     def token(self) -> str:
@@ -61,12 +66,19 @@ def enter(page: str, *, has_link: bool) -> None:
     """Called before each page. One that writes its own link has no `has_link`."""
     is_new, place = "place" not in st.session_state, _place()
     place.page, place.has_link = page, has_link
+    place.on_screen, place.drawn, place.has_ended = place.drawn if place.has_ended else set(), set(), False
     with _recent_lock:
         recent = _recent[current_person().name if sign_in() else ""]
         if is_new:
             _resume(place, recent)
         others = (other for other in recent if (other.browser, other.token) != (place.browser, place.token))
         recent[:] = [*others, place][-_REMEMBERED_TABS:]
+
+
+def leave() -> None:
+    """Called after a page has run to its end."""
+    _place().has_ended = True
+    write_link()
 
 
 def _resume(place: _Place, recent: list[_Place]) -> None:
@@ -124,9 +136,13 @@ def choose(page: str | None = None, /, **values: Any) -> None:
 
 def showing(name: str, value: Any, keep: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and hand its changes to `keep`."""
-    key = f"{_place().page}_{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    place = _place()
+    key = f"{place.page}_{name}"
+    is_on_screen = key in (place.drawn if place.has_ended else place.on_screen)
+    # Setting it needlessly would wipe what is being typed. But a widget that returns has only its default.
+    if not is_on_screen or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    place.drawn.add(key)
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 

@@ -96,4 +96,4 @@ def _run_in_place(name: str, run: Callable[[], None]) -> None:
     place.write_link()
     with explaining_missing_torch():
         run()
-    place.write_link()
+    place.leave()

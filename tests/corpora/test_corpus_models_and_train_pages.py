@@ -109,6 +109,9 @@ def test_the_corpus_page_draws_every_tab_and_exports(page, app):
     with page.expect_download() as download:
         page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="Table (.csv)", exact=True).click()
     assert download.value.path().read_text("utf-8-sig").startswith("document,units,words,edited_percent")
+    with page.expect_download() as download:
+        page.get_by_role("tabpanel", name="Documents").get_by_role("button", name="Chart (.svg)").click()
+    assert "allotment" in download.value.path().read_text("utf-8")
 
 
 def choose(page, label, option):

@@ -71,6 +71,13 @@ def test_edits_are_stored_undone_shown_everywhere_and_downloaded(page, app):
     page.get_by_role("button", name="Annotate").click()
     expect(page.locator(".editor .dff")).to_contain_text("{F uh, } on Monday, {E no, } Tuesday.")
 
+    page.go_back()
+    page.get_by_role("button", name="Close").click()
+    settle(page)
+    page.locator("input[type=file]").set_input_files({"name": "ferry.dff", "mimeType": "x/y", "buffer": TALK.encode()})
+    expect(sheet.locator("p").first).to_have_text(clean)
+    expect(page.get_by_role("radio", name="Clean")).to_be_checked()
+
 
 def test_a_recording_plays_by_word_skips_the_cuts_and_follows_into_annotate(page, app, tmp_path):
     samples, words = spoken("We took the, the early ferry.")

@@ -81,7 +81,7 @@ def _whose(result: Result, is_for_all: bool) -> str:
 def download_menu(result: Result, cutting: Cutting, corpus: state.Corpus | None) -> None:
     """`corpus` is given where the result is one of its documents."""
     documents = corpus.transcripts if corpus else ()
-    with st.popover("Download", type="primary"), st.container(width=520, gap="xsmall"):
+    with st.popover("Download", type="primary"), st.container(width=580, gap="xsmall"):
         is_for_all = len(documents) > 1 and st.toggle(
             f"All {len(documents):,} documents, as a .zip", **place.kept("all", False)
         )
@@ -92,13 +92,13 @@ def download_menu(result: Result, cutting: Cutting, corpus: state.Corpus | None)
             content = partial(_file, result, cutting, name)
             if corpus and is_for_all:
                 content, file = partial(_zip, results, cutting, name), f"{PurePath(corpus.title).stem}.{name}.zip"
-            row = st.container(horizontal=True, vertical_alignment="center")
-            row.download_button(
+            left, right = st.columns(2, vertical_alignment="center")
+            left.download_button(
                 literal(f"{'Verbatim text' if name == 'text' else entry.title} ({entry.suffixes[0]})"),
                 content,
                 file,
                 on_click="ignore",
-                width=260,
+                width="stretch",
                 help=literal(what_is_lost(result.transcript, name)) or None,
             )
-            row.caption(_CONTENTS.get(name, "Your file, with these labels"), width="stretch")
+            right.caption(_CONTENTS.get(name, "Your file, with these labels"))

@@ -74,7 +74,7 @@ def compared_models(result: Result) -> list[str]:
     st.subheader("Other models, for comparison", anchor=False)
     st.caption(
         f"The models from two research papers ({', '.join(filter(_is_from_a_paper, state.model_names()))}) know only "
-        "telephone calls. Nothing that is marked below goes into the clean text or the downloads."
+        "telephone calls. Nothing that other models mark goes into the clean text or the downloads."
     )
     kept = place.kept("compare", list(dict.fromkeys(at_first)), others)
     return st.pills("Compare with", others, selection_mode="multi", label_visibility="collapsed", **kept)
@@ -82,8 +82,9 @@ def compared_models(result: Result) -> list[str]:
 
 def _line(name: str | None, units: Sequence[Unit], given: Transcript, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        about = f"  \n:small[:gray[{literal(ARCHITECTURES[name].description)}]]" if _is_from_a_paper(name or "") else ""
-        st.markdown(f"**{literal(name or 'In the file')}**{about if key == 'all' else ''}", width=250)
+        is_described = key == "all" and _is_from_a_paper(name or "")
+        about = f"  \n:small[:gray[{literal(ARCHITECTURES[name].description)}]]" if name and is_described else ""
+        st.markdown(f"**{literal(name or 'In the file')}**{about}", width=250)
         st.html(f'<div style="min-width: 15rem">{units_html(units, _has_speakers(given))}</div>', width="stretch")
         _inspect_button(units, given, name, f"{key} {name}")
 

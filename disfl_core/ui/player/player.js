@@ -24,7 +24,7 @@ export function player(host) {
   const playback = new Playback(host, { changed: draw, moved });
   const { audio } = playback;
   const wave = waveform(playback);
-  const [controls, note, time] = [h("div.controls"), h("div.remark", { role: "status" }), h("span.time")];
+  const [controls, note, time] = [h("div.controls"), h("div.remark", { ariaLive: "polite" }), h("span.time")];
   const seek = /** @type {HTMLInputElement} */ (h("input.seek", { type: "range", step: 0.1, ariaLabel: "Position" }));
   const chooser = /** @type {HTMLInputElement} */ (h("input", { type: "file", hidden: true, ariaLabel: "Recording" }));
   const element = h("section.player", { ariaLabel: "Player" }, controls, wave.element, note, chooser);
@@ -176,6 +176,7 @@ export function player(host) {
     },
     /** @param {number} place */
     playFrom: (place) => playWords([place], true),
+    isPlayingOn: () => playback.isPlaying && !playback.part,
     stop: () => audio.pause(),
   };
 }

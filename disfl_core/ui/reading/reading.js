@@ -29,8 +29,6 @@ export class Reading extends Session {
   constructor(data) {
     super({ ...data, document: 0, layer: "" });
     this.data = data;
-    /** What is drawn. It follows `data` once the server has answered. */
-    this.drawn = data;
     this.outdated = (/** @type {string} */ why) => {
       const isFirst = !this.standing;
       this.standing = why;
@@ -46,8 +44,9 @@ export class Reading extends Session {
     const isRecut = !same(old.cutting, data.cutting);
     if (isRecut) this.visited = -1;
     const needsMends = data.mode === "Clean" && old.mode !== "Clean";
+    // What needs no answer from the server is drawn at once.
+    if (isRecut || needsMends) this.recut({});
     if (!this.isLoaded || isRecut || needsMends || old.recording !== data.recording) this.load();
-    else this.drawn = { ...this.drawn, mode: data.mode };
     if (this.home) outbox.watch(this);
   }
 
@@ -61,23 +60,27 @@ export class Reading extends Session {
       if (asked !== this.#asked) return;
       // Another tab has stored, assigned or deleted the document.
       if (!withUnits && !this.waiting.length && !same(read.home, this.home)) return this.load(true);
-      this.take(read, { ...data, mode: this.data.mode });
+      this.take(read);
     } catch (error) {
       if (asked === this.#asked) this.error = `This document cannot be shown: ${outbox.reasonOf(error)}.`;
     }
     this.changed();
   }
 
-  /** @param {Read} read @param {ReadingData} data */
-  take(read, data) {
-    this.error = "";
-    this.drawn = data;
-    this.variants = new Map(read.variants.map(([id, repairs, types]) => [id, { repairs, types }]));
-    this.mends = read.mends ?? {};
-    // The list stays as it is while it is being worked through.
-    if (this.visited < 0) this.unsure = read.doubts;
+  /** @param {Record<number, string>} mends */
+  recut(mends) {
+    this.mends = mends;
     this.#shown = new WeakMap();
     this.#index = null;
+  }
+
+  /** @param {Read} read */
+  take(read) {
+    this.error = "";
+    this.variants = new Map(read.variants.map(([id, repairs, types]) => [id, { repairs, types }]));
+    this.recut(read.mends ?? {});
+    // The list stays as it is while it is being worked through.
+    if (this.visited < 0) this.unsure = read.doubts;
     if (!read.entries) return;
     Object.assign(this, { paragraphs: read.paragraphs, percents: read.percents, unspaced: new Set(read.unspaced) });
     this.settleIn(read.home);
@@ -144,7 +147,7 @@ export class Reading extends Session {
     if (known && known.types === entry.types) return known;
     const variant = entry.confirmed ? undefined : this.variants.get(entry.id);
     const unit = variant ? { ...entry, ...variant } : entry;
-    const shown = { entry, types: entry.types, unit, cuts: cutsOf(unit, this.drawn.cutting) };
+    const shown = { entry, types: entry.types, unit, cuts: cutsOf(unit, this.data.cutting) };
     this.#shown.set(entry, shown);
     return shown;
   }
@@ -191,7 +194,7 @@ export class Reading extends Session {
     const [restores, isOneWord] = [this.isAllCut, this.chosen?.[0] === this.chosen?.[1]];
     for (const [count, { shown, start, end }] of this.selected().entries()) {
       const [from, to] = restores && isOneWord ? cutAround(shown.cuts, start) : [start, end];
-      const labels = (restores ? withoutCut : withCut)(shown.unit, from, to, this.drawn.cutting);
+      const labels = (restores ? withoutCut : withCut)(shown.unit, from, to, this.data.cutting);
       this.edit(restores ? "restore" : "cut", [shown.entry], [confirmed(shown.unit, labels)]);
       if (count) this.sequels.add(this.done[this.done.length - 1]);
       if (isOneWord) this.chosen = [shown.unit.places[from], shown.unit.places[to - 1]];

@@ -38,7 +38,7 @@ export function flowingText(reading) {
   /** Each word that the mode shows, with the space that follows it.
    * @param {Part} part */
   function wordsOf({ first, end }) {
-    const [{ byPlace }, { mode }] = [reading.shown, reading.drawn];
+    const [{ byPlace }, { mode }] = [reading.shown, reading.data];
     const found = [];
     for (let place = first, at = 0; place < end; place++) {
       const shown = byPlace[place];
@@ -134,7 +134,7 @@ export function flowingText(reading) {
     /** @param {number} place */
     wordAt: (place) => words[place],
     update() {
-      const [{ byPlace }, { mode }, { paragraphs, mends }] = [reading.shown, reading.drawn, reading];
+      const [{ byPlace }, { mode }, { paragraphs, mends }] = [reading.shown, reading.data, reading];
       if (paragraphs !== drawn.paragraphs) build();
       const isAllNew = paragraphs !== drawn.paragraphs || mode !== drawn.mode || mends !== drawn.mends;
       /** @param {Part} part */
@@ -171,6 +171,8 @@ export function flowingText(reading) {
           element.scrollTop += offset - element.clientHeight / 3;
       };
       scroll();
+      const isBelowTheWindow = (words[place]?.getBoundingClientRect().bottom ?? 0) > innerHeight - 2 * LINE_PIXELS;
+      if (isBelowTheWindow && !atTop) element.scrollIntoView({ block: "nearest" });
       // The blocks around it take their real heights only once they are near.
       requestAnimationFrame(() => requestAnimationFrame(scroll));
     },

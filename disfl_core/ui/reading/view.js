@@ -12,6 +12,7 @@ import { flowingText } from "./text.js";
 
 const POLL_MS = 3000;
 const KEPT_READINGS = 3;
+const CHIP_WORDS = 8;
 const OWN_SCROLL_MS = 4000;
 const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=listbox], [role=menu], [role=dialog], audio";
 
@@ -48,7 +49,7 @@ function build(reading, leave) {
   const [conflicts, refusals] = [conflictBar(reading), refusalBar(reading)];
   const storageKey = `disfl.reading.${reading.data.identity}`;
   const cursor = () => reading.chosen?.[1] ?? text.placeInView(0);
-  let [isRestored, scrolledByHandAt] = [false, 0];
+  let [isRestored, scrolledByHandAt, heard] = [false, 0, 0];
 
   /** Do what a key or a click asked for, and bring its words into view. @param {() => unknown} action */
   const act = (action) => () =>
@@ -61,7 +62,7 @@ function build(reading, leave) {
   function move(by, extending = false) {
     const last = reading.shown.byPlace.length - 1;
     const isShown = (/** @type {number} */ place) =>
-      reading.shown.byPlace[place] && !(reading.drawn.mode === "Clean" && reading.isCut(place));
+      reading.shown.byPlace[place] && !(reading.data.mode === "Clean" && reading.isCut(place));
     let place = cursor() + (reading.chosen ? by : 0);
     while (place > 0 && place < last && !isShown(place)) place += by;
     if (isShown(place)) reading.chosen = [extending ? (reading.chosen?.[0] ?? place) : place, place];
@@ -118,10 +119,12 @@ function build(reading, leave) {
     cutPlaces: () =>
       cutPlaces(
         reading.shown.units.map(({ unit }) => unit),
-        reading.drawn.cutting,
+        reading.data.cutting,
       ),
     spoken(words) {
       text.mark("spoken", words);
+      if (words) heard = words[0];
+      placeChip();
       if (words && Date.now() - scrolledByHandAt > OWN_SCROLL_MS) text.reveal(words[0]);
     },
     paused(place) {
@@ -198,7 +201,8 @@ function build(reading, leave) {
   function placeChip() {
     const word = reading.span && (text.wordAt(reading.span[1]) ?? text.wordAt(reading.span[0]));
     const [own, around] = [word?.getBoundingClientRect(), sheet.getBoundingClientRect()];
-    chip.hidden = !own || own.top < around.top || own.bottom > around.bottom;
+    const isPassed = sound.isPlayingOn() && heard > cursor() + CHIP_WORDS;
+    chip.hidden = !own || isPassed || own.top < around.top || own.bottom > around.bottom;
     if (!own || chip.hidden) return;
     const left = Math.max(0, Math.min(own.left - around.left, around.width - chip.offsetWidth - 16));
     const isLow = own.bottom + chip.offsetHeight > around.bottom;

@@ -109,7 +109,9 @@ def _take_uploads(key: str, is_folder: bool) -> None:
     title = PurePath(uploads[0].name).parts[0] if is_folder else files[0].name if len(files) == 1 else ""
     files = transcripts_among(files) if is_folder else files
     if recordings and not files and (selection := current_selection()):
-        selection.recordings = recordings
+        # The only transcript takes the only recording, so there a new one replaces the old.
+        earlier = selection.recordings if len(selection.transcripts) > 1 else []
+        selection.recordings = [*earlier, *recordings]
     elif files:
         selection = Selection(title, files)
         selection.recordings = recordings
@@ -267,6 +269,12 @@ def _reviewed_checkbox(corpus: state.Corpus, selection: Selection) -> None:
         )
 
 
+def _unpaired_recordings(selection: Selection) -> None:
+    used = {file.path for file in selection.paired_recordings() if file} if selection.recordings else set()
+    if names := [file.name for file in selection.recordings if file.path not in used]:
+        st.warning(literal(f"Not used: {', '.join(names[:_SHOWN_FAILURES])}. A recording needs its transcript's name."))
+
+
 def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool, compact: bool) -> None:
     with st.container(border=not compact, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -294,6 +302,7 @@ def _open_files(corpus: state.Corpus, selection: Selection | None, preview: bool
                     _choice_widget(selection, choice)
         if selection:
             _reviewed_checkbox(corpus, selection)
+            _unpaired_recordings(selection)
         show_problems([problem for transcript in corpus.transcripts for problem in transcript.problems])
         if preview:
             show_preview(corpus.transcripts[0], with_name=len(corpus.transcripts) > 1)
