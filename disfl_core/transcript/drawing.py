@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from disfl_core.transcript import FILLER_NAMES, Repair, Transcript, Unit
+from disfl_core.transcript.words import joined
 
 _NOTEBOOK_UNITS = 200
 
@@ -50,6 +51,8 @@ def unit_html(unit: Unit, speaker: bool = False) -> str:
         classes = f"{role} filler".strip() if kind in ("F", "E", "D") else role
         title = ", ".join(filter(None, notes))
         pieces.append(f'{before[index]}<span class="{classes}" title="{title}">{escape(word)}</span>{after[index]}')
+    spaces = [space or bool(after[at] or "".join(before[at + 1 : at + 2])) for at, space in enumerate(unit.spaces)]
+    pieces = [joined(pieces, spaces)]
     if unit.ending == "abandoned":
         pieces.append('<span class="mark" title="abandoned unit">-/</span>')
     label = f'<span class="speaker">{escape(unit.speaker)}</span>' if speaker else ""

@@ -6,6 +6,7 @@ Spreadsheet libraries take memory for a sheet's whole rectangle, and drop the sa
 import io
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from zipfile import ZipFile
@@ -124,15 +125,23 @@ class Workbook:
     def changed(self, title: str, cells: Mapping[tuple[int, int], Value], headings: Mapping[int, int]) -> bytes:
         """The file with these cells set, and all else as it was. `headings` has the width of each new column."""
         sheet = self._xml(self.sheets[title])
-        rows = dict(_placed(sheet.find("{*}sheetData"), True))
-        had_formula = False
+        by_row = defaultdict(list)
         for (index, column), value in cells.items():
-            had_formula |= _put(rows[index], index, column, value)
+            by_row[index].append((column, value))
+        data, rows, had_formula = sheet.find("{*}sheetData"), [], False
+        # A row becomes text as soon as it is changed, since text takes far less memory than a tree.
+        for index, row in _placed(data, True):
+            for column, value in by_row.pop(index, ()):
+                had_formula |= _put(row, index, column, value)
+            rows.append(etree.tostring(row, encoding="UTF-8", xml_declaration=False))
+            row.clear()
+        data[:] = [etree.Comment("rows")]
         for dimension in sheet.findall("{*}dimension"):
             sheet.remove(dimension)
         _widen(sheet, headings)
         parts = {name: self.archive.read(name) for name in self.archive.namelist()}
-        parts[self.sheets[title]] = etree.tostring(sheet, xml_declaration=True, encoding="UTF-8", standalone=True)
+        frame = etree.tostring(sheet, xml_declaration=True, encoding="UTF-8", standalone=True)
+        parts[self.sheets[title]] = frame.replace(b"<!--rows-->", b"".join(rows), 1)
         if had_formula and parts.pop(self._parts.get("calcChain", ""), b""):  # Excel makes it anew
             parts |= {
                 name: _CALCULATION_ORDER.sub(b"", data)
