@@ -41,10 +41,11 @@ class View:
 
 def view() -> View:
     """The choices that were made, and the defaults for the rest."""
-    parts = {field.name: place.chosen(field.name, field.default) for field in fields(View)}
+    parts: dict[str, Any] = {field.name: place.chosen(field.name, field.default) for field in fields(View)}
     if parts["systems"] is not None:
         parts["systems"] = place.chosen("systems", [])
-    return View(**{name: tuple(value) if isinstance(value, list) else value for name, value in parts.items()})
+    parts |= {name: tuple(value) for name, value in parts.items() if isinstance(value, list)}
+    return View(**parts)
 
 
 def change(**parts: Any) -> None:
