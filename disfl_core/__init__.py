@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from disfl_core.models.foreign import TextFunction
     from disfl_core.transcript import Transcript
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each is read when its library is imported. ONNX Runtime would report to Microsoft and write a device id. Hugging
 # Face's libraries would describe the machine, and ask a server to convert an encoder's old weights.

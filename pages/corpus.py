@@ -133,7 +133,7 @@ with st.container():
     found, warnings = described(corpus, model)
     split = f", {corpus.split} split" if corpus.split else ""
     about = [] if corpus.is_sample else [f"Labels: {found.labels}."]
-    about += ["Words are counted without punctuation and partial words.", *found.notes]
+    about += ["Words are counted as spoken, partial words too, and without punctuation.", *found.notes]
     st.caption(f"**{literal(corpus.title)}{split}.** {literal(' '.join(about))}")
     if unread := (selection := current_selection()) and [*selection.failures, *selection.questions]:
         warnings = [f"{counted(len(unread), 'file')} could not be read, and so not counted. {unread[0]}", *warnings]

@@ -33,7 +33,8 @@ def repeated(unit: Unit, random: Random) -> Unit:
 
 def stuttered(unit: Unit, random: Random) -> Unit:
     """The speaker sticks on the start of a word: "w-w-want"."""
-    labelled = {at for label in (*unit.repairs, *unit.fillers) for at in range(label.start, label.end)}
+    spans = [(one.start, one.end) for one in unit.repairs] + [(one.start, one.end) for one in unit.fillers]
+    labelled = {at for start, end in spans for at in range(start, end)}
     free = [
         at
         for at, word in enumerate(unit.words)

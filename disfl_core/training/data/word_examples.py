@@ -10,6 +10,7 @@ from disfl_core.models.features.filler_tags import filler_tags
 from disfl_core.models.features.vocabulary import Vocabulary
 from disfl_core.models.word_model import WINDOW, Forms, heard_forms
 from disfl_core.transcript import Unit
+from disfl_core.transcript.words import UH_AND_UM
 
 _MOST_WORDS = 12_000
 _PARTIAL_WORDS_KEPT = 0.3
@@ -50,7 +51,7 @@ class WordExamples:
                 kept = [
                     index
                     for index, form in enumerate(example.forms)
-                    if (partial_kept or form[-1] != "-") and (uh_kept or form not in ("uh", "um"))
+                    if (partial_kept or form[-1] != "-") and (uh_kept or form not in UH_AND_UM)
                 ]
                 if len(kept) == len(example.forms) > 0:
                     yield example

@@ -131,7 +131,7 @@ class TransformerRecipe(GradientRecipe[Example]):
         return [(self.model.encoder.length(one.words), one) for one in drawn]
 
     def loss(self, batch: list[Example], random: Random) -> Tensor:
-        pieces, owners, *rest = self._tensors(_input(self.model, batch))
+        pieces, owners, features, identity, first_piece = self._tensors(_input(self.model, batch))
         targets = {name: padded([one.targets[name] for one in batch], self.network, ANY) for name in OUTPUT_WEIGHTS}
         # What each text counts for after the first exit.
         weights = torch.ones(len(batch) + 1, device=pieces.device)
@@ -149,7 +149,8 @@ class TransformerRecipe(GradientRecipe[Example]):
             return going
 
         hidden = (torch.rand_like(pieces, dtype=torch.float) < self.masking) & (owners > 0)
-        stages = list(self.network.stages(pieces.masked_fill(hidden, self.mask_piece), owners, *rest, goes_on=goes_on))
+        masked = pieces.masked_fill(hidden, self.mask_piece)
+        stages = list(self.network.stages(masked, owners, features, identity, first_piece, goes_on))
         teacher_rows, is_taught = self._teacher_rows(batch, stages[-1][0].tolist(), stages[0][1])
         total = torch.zeros((), device=pieces.device)
         for number, (texts, rows) in enumerate(stages, 1):
