@@ -68,7 +68,7 @@ def convert(file: SoundFile, target: Path, *, progress: Progress = no_progress) 
         output.setparams((1, _SAMPLE_BYTES, rate, 0, "NONE", ""))
         origin = (getattr(stream.container, "start_time", 0) or 0) / av.time_base
         length = (getattr(stream.container, "duration", 0) or 0) / av.time_base
-        resampler, reached = av.AudioResampler("s16", "mono", rate, _FRAME_SAMPLES), 0.0
+        resampler, shape, reached = av.AudioResampler(), None, 0.0
 
         def write(frame: av.AudioFrame | None) -> None:
             for piece in resampler.resample(frame):
@@ -79,9 +79,12 @@ def convert(file: SoundFile, target: Path, *, progress: Progress = no_progress) 
             gap = 0 if frame.time is None else frame.time - origin - reached
             if reached + gap > LONGEST_HOURS * 3600:
                 raise DisflError(f"{file.name} cannot be played: it is longer than the limit of {LONGEST_HOURS} hours")
-            if gap > _GAP_SECONDS:
+            # Files that were joined end to end may change their rate or channels part way.
+            if gap > _GAP_SECONDS or shape != (frame.sample_rate, frame.layout.name, frame.format.name):
                 write(None)
                 resampler = av.AudioResampler("s16", "mono", rate, _FRAME_SAMPLES)
+                shape = frame.sample_rate, frame.layout.name, frame.format.name
+            if gap > _GAP_SECONDS:
                 seconds, rest = divmod(round(gap * rate), rate)
                 for samples in (*[rate] * seconds, rest):
                     output.writeframesraw(bytes(samples * _SAMPLE_BYTES))

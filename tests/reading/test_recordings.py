@@ -4,7 +4,7 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
-from speech import spoken, write_sound
+from speech import RATE, spoken, write_sound
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 from workspace_steps import OWNER, team_document
@@ -20,7 +20,7 @@ from disfl_core.inputs.selection import Selection
 from disfl_core.recordings.decoding import check_playable, convert
 from disfl_core.recordings.pairing import SoundFile, paired
 from disfl_core.recordings.timeline import timeline
-from disfl_core.recordings.waveform import peaks
+from disfl_core.recordings.waveform import duration, peaks
 from disfl_core.server.routes import editor_routes
 from disfl_core.server.tokens import issue_token
 from disfl_core.transcript import Transcript, Turn
@@ -58,6 +58,13 @@ def test_every_kind_of_file_has_its_words_at_their_times(speech, tmp_path, suffi
         assert max(peaks(sound, word["start"], word["end"], 4)) > 3000
         assert max(peaks(sound, word["start"] - 0.2, word["start"] - 0.04, 4)) < 600
     assert peaks(sound, 100, 101, 3) == [0, 0, 0]
+
+
+def test_mp3_files_that_were_joined_are_converted_whole(speech, tmp_path):
+    parts = [write_sound(tmp_path / f"{rate}.mp3", speech[0], "libmp3lame", rate) for rate in (44_100, 32_000)]
+    (joined := tmp_path / "joined.mp3").write_bytes(b"".join(part.read_bytes() for part in parts))
+    convert(at(joined), tmp_path / "sound.wav")
+    assert duration(tmp_path / "sound.wav") == pytest.approx(2 * len(speech[0]) / RATE, abs=0.3)
 
 
 def silent_film(path):

@@ -192,13 +192,14 @@ export class Reading extends Session {
   /** Restore the selection if all of it is cut, and else cut it. One word stands for its whole cut. */
   toggle() {
     const [restores, isOneWord] = [this.isAllCut, this.chosen?.[0] === this.chosen?.[1]];
-    for (const [count, { shown, start, end }] of this.selected().entries()) {
+    const earlier = this.done.length;
+    for (const { shown, start, end } of this.selected()) {
       const [from, to] = restores && isOneWord ? cutAround(shown.cuts, start) : [start, end];
       const labels = (restores ? withoutCut : withCut)(shown.unit, from, to, this.data.cutting);
       this.edit(restores ? "restore" : "cut", [shown.entry], [confirmed(shown.unit, labels)]);
-      if (count) this.sequels.add(this.done[this.done.length - 1]);
       if (isOneWord) this.chosen = [shown.unit.places[from], shown.unit.places[to - 1]];
     }
+    for (const step of this.done.slice(earlier + 1)) this.sequels.add(step);
   }
 
   confirm() {

@@ -176,12 +176,12 @@ export function flowingText(reading) {
       // The blocks around it take their real heights only once they are near.
       requestAnimationFrame(() => requestAnimationFrame(scroll));
     },
-    /** The place of the paragraph at this share of the way down the visible part. @param {number} share */
-    placeInView(share) {
+    /** The paragraph at this share of the way down the visible part. @param {number} share */
+    paragraphInView(share) {
       const y = element.scrollTop + share * element.clientHeight;
       const block = [...blocks.values()].findLast((one) => one.element.offsetTop <= y) ?? parts[0].block;
       const inside = y - block.element.offsetTop + GAP_PIXELS;
-      return (block.parts.findLast(({ row }) => !row.hidden && row.offsetTop <= inside) ?? block.parts[0]).first;
+      return block.parts.findLast(({ row }) => !row.hidden && row.offsetTop <= inside) ?? block.parts[0];
     },
   };
 }

@@ -48,7 +48,7 @@ function build(reading, leave) {
   const [notice, status] = [h("span.said", { role: "alert" }), h("span.status", { role: "status" })];
   const [conflicts, refusals] = [conflictBar(reading), refusalBar(reading)];
   const storageKey = `disfl.reading.${reading.data.identity}`;
-  const cursor = () => reading.chosen?.[1] ?? text.placeInView(0);
+  const cursor = () => reading.chosen?.[1] ?? text.paragraphInView(0).first;
   let [isRestored, scrolledByHandAt, heard] = [false, 0, 0];
 
   /** Do what a key or a click asked for, and bring its words into view. @param {() => unknown} action */
@@ -159,9 +159,8 @@ function build(reading, leave) {
   for (const name of ["wheel", "touchmove"])
     sheet.addEventListener(name, () => (scrolledByHandAt = Date.now()), { passive: true });
   function frame() {
-    const atEnd = sheet.scrollTop + sheet.clientHeight >= sheet.scrollHeight - 1;
-    const top = text.placeInView(0);
-    map.frame(top, atEnd ? reading.shown.byPlace.length : text.placeInView(1));
+    const top = text.paragraphInView(0).first;
+    map.frame(top, text.paragraphInView(1).end);
     return top;
   }
   sheet.onscroll = () => {
