@@ -98,7 +98,7 @@ def test_the_corpus_page_draws_every_tab_and_exports(page, app):
     expect(page.get_by_text("invented, model-labelled")).to_be_visible()
     notes = {
         "Distances": "As in Figure 3",
-        "Speakers": "kept apart by document",
+        "Speakers": "a row for each document",
         "Fillers": "Conjunctions and asides",
         "Reparanda": "an inner repair",
         "Documents": "The disfluency rate",
