@@ -1,5 +1,6 @@
 """What runs around every page."""
 
+import gc
 import json
 from collections.abc import Callable
 
@@ -57,6 +58,8 @@ div:has(> :is(.st-key-picker_controls, .st-key-document_choices)):not(:has(label
 def server_parts() -> dict:
     """What `st.App` needs besides `main`. Exits if the server would be open to others without sign-in."""
     access.check_server()
+    # At the usual 700, half the time of opening a long document goes on searching its new objects for cycles.
+    gc.set_threshold(10_000)
     # Streamlit serves the first page at the root only, and would call a link to it by name "not found".
     first_page = Route(served_at(next(iter(PAGES[""]))), RedirectResponse(served_at("")))
     routes = [first_page, *editor_routes(served_at(""), access.sign_in)]
