@@ -49,14 +49,8 @@ def clean(text: str | Iterable[str], *, model: Model | str | None = None, **cutt
 
     The options are `cutting.Cutting`'s: `caution`, `keep_pauses`, `keep_false_starts` and `drop_markers`.
     """
-    from disfl_core.cutting import Cutting, recut
-    from disfl_core.formats.prose import clean as clean_file
-    from disfl_core.formats.prose.text import from_text
-    from disfl_core.models.base import Model
-
-    chosen, texts = Cutting(**cutting), [text] if isinstance(text, str) else list(text)
-    loaded = model if isinstance(model, Model) else _load_once(model)
-    labelled = loaded.label_each(map(from_text, texts))
-    written = (clean_file.write(recut(one, chosen), chosen.drop_markers).decode() for one in labelled)
-    cleaned = [new if old.endswith("\n") else new.removesuffix("\n") for old, new in zip(texts, written, strict=True)]
+    chosen = import_module("disfl_core.cutting").Cutting(**cutting)
+    loaded = model if model and not isinstance(model, str | os.PathLike) else _load_once(model)
+    texts = [text] if isinstance(text, str) else list(text)
+    cleaned = import_module("disfl_core.formats.prose.clean").clean_strings(texts, loaded.label_each, chosen)
     return cleaned[0] if isinstance(text, str) else cleaned

@@ -1,10 +1,11 @@
 """Clean text. A text or Word file keeps its lines, labels and stamps; anything else gets a line for each turn."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from disfl_core.cleaning import clean_turns
+from disfl_core.cutting import Cutting, recut
 from disfl_core.formats.prose.dialogue import find_speech, turn_heads
-from disfl_core.formats.prose.text import text_lines
+from disfl_core.formats.prose.text import from_text, text_lines
 from disfl_core.transcript import Transcript
 
 
@@ -31,3 +32,11 @@ def write_many(transcripts: Iterable[Transcript], drop_markers: bool = False) ->
     for at, one in enumerate(transcripts):
         gap = "\n" if at else ""
         yield f"{gap}==> {one.name} <==\n".encode() + write(one, drop_markers)
+
+
+def clean_strings(
+    texts: Sequence[str], label_each: Callable[[Iterable[Transcript]], Iterable[Transcript]], cutting: Cutting
+) -> list[str]:
+    """Each text as its file would be written, but with a line break at its end only if it had one."""
+    written = (write(recut(one, cutting), cutting.drop_markers).decode() for one in label_each(map(from_text, texts)))
+    return [new if old.endswith("\n") else new.removesuffix("\n") for old, new in zip(texts, written, strict=True)]
