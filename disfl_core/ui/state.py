@@ -1,6 +1,7 @@
 """The model, sentence and corpus that the pages share, and the jumps between pages."""
 
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,7 @@ from disfl_core.transcript import Transcript, Unit
 from disfl_core.ui import place
 
 EXAMPLE = "Can you, uh, can you put it on Thursday, no wait, Friday, when the, the big room is free?"
+_SAME_TEXT = 0.7
 _INSPECT_ANEW = dict.fromkeys(["lines", "unit", "word", "decision"])
 
 
@@ -69,8 +71,12 @@ def inspected() -> str:
 
 def set_inspected(text: str) -> None:
     """An edit on Inspect reaches Detect too, unless Inspect was showing only a part of Detect's text."""
-    if inspected().split() == sentence().split():
+    old, new = inspected().split(), text.split()
+    if old == sentence().split():
         place.hold("sentence", text)
+    # An edit keeps the unit and the window. Another text opens at its own repair.
+    if SequenceMatcher(None, old, new).quick_ratio() < _SAME_TEXT:
+        place.choose("inspect", unit=None, word=None, decision=None)
     place.hold("inspected", text)
 
 
