@@ -23,6 +23,7 @@ from disfl_core.training.recipe import Schedule
 from disfl_core.training.run_files import recover, state_file
 from disfl_core.transcript.words import counted, main_script
 
+_MOST_IN_OTHER_LANGUAGES = 0.03
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
     "disfluency labels are a preliminary version of the Penn Treebank's and which its makers offer for research."
@@ -100,7 +101,7 @@ def _provenance(data: TrainingData, schedule: Schedule, inherited: Provenance) -
     return Provenance(
         schedule=asdict(schedule),
         script=main_script(word for units in texts for unit in units for word in unit.words),
-        english=True in verdicts and False not in verdicts and (inherited.english or not inherited.sources),
+        english=verdicts.count(False) < _MOST_IN_OTHER_LANGUAGES * verdicts.count(True),
         sources=sources,
         documents=list(dict.fromkeys([*inherited.documents, *(transcript.name for transcript in data.train)])),
         openings=list(dict.fromkeys([*inherited.openings, *map(opening_hash, data.train)])),

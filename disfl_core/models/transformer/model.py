@@ -16,8 +16,7 @@ from tokenizers import Tokenizer
 from disfl_core.models.base import Model, on_all_words
 from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
-from disfl_core.models.transformer import output
-from disfl_core.models.transformer.compounds import tie_compounds
+from disfl_core.models.transformer import output, safeguards
 from disfl_core.models.transformer.inputs import MARGIN, WINDOW, InputEncoder, TransformerInput, heard_words
 from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.models.windows import predict_in_windows, usable_cores
@@ -81,8 +80,10 @@ class Transformer(Model):
             rows, bare = next(logits), passage.annotated()
             if passage.unspaced:
                 spaces = passage.spaces
-                tie_compounds(rows, words, [spaces[index] for index in indexes])
+                safeguards.tie_compounds(rows, words, [spaces[index] for index in indexes])
             if self.cuts:
+                safeguards.keep_doubtful_fillers(rows)
+                safeguards.keep_negated_corrections(rows, words)
                 probability = output.cut_probability(rows, self.card.decision)
             else:
                 probability = output.edited_probability(rows, self.card.decision, segmented)

@@ -20,8 +20,8 @@ from disfl_core.transcript.words import FILLED_PAUSES, plain_form
 
 _LOWEST_THRESHOLD = 0.2
 _CUT_THRESHOLDS = np.arange(0.4, 0.96, 0.01).round(2).tolist()
-MOST_LOST = 2.0
-"""Of 1,000 words, how many that were meant may be cut."""
+_MOST_LOST = 1.8
+"""Of 1,000 words, how many that were meant may be cut. It leaves room under 2 for those that go as fillers."""
 
 
 class CutScore(NamedTuple):
@@ -66,7 +66,7 @@ def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage]) -> CutScore
     scores = {
         threshold: _cut_score(dev, counted, [own > threshold for own in probabilities]) for threshold in _CUT_THRESHOLDS
     }
-    decision.cut_threshold = max(scores, key=lambda at: (-max(scores[at].lost, MOST_LOST), scores[at].f1))
+    decision.cut_threshold = max(scores, key=lambda at: (-max(scores[at].lost, _MOST_LOST), scores[at].f1))
     return scores[decision.cut_threshold]
 
 

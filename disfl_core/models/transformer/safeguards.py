@@ -1,0 +1,58 @@
+"""Where a cut would do harm out of all proportion, the network's scores are overruled before they are decoded."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from disfl_core.models.features.filler_tags import FILLER_TAGS
+from disfl_core.models.transformer import output
+from disfl_core.models.transformer.inputs import JOINED
+from disfl_core.transcript.words import plain_form
+
+_PREFIXES = frozenset("re- co- de- pre- sub- un- ex- non- mid- over- under-".split())
+_SURELY_NOT = -10.0
+_SURE_PAUSE, _SURE_MARKER = 0.9, 0.7
+_PAUSE, _MARKER, _EDITING = ([at for at, tag in enumerate(FILLER_TAGS) if tag[-1] == kind] for kind in "FDE")
+
+
+def _is_first_half(words: Sequence[str], at: int) -> bool:
+    """Of "re-read", or of a range such as "2013–2017"."""
+    first, second = plain_form(words[at]), plain_form(words[at + 1])
+    if words[at].endswith(JOINED):
+        return first in _PREFIXES and not second.endswith("-") and not (at and words[at - 1].endswith(JOINED))
+    is_range = first[-1].isdigit() and second[0].isdigit() and words[at].endswith(("–", "—", "--"))
+    return first != second and (
+        is_range or (words[at].endswith("–") and words[at][0].isupper() and words[at + 1].istitle())
+    )
+
+
+def tie_compounds(rows: np.ndarray, words: Sequence[str], spaces: Sequence[bool]) -> None:
+    """The halves of what is plainly one word are cut together or not at all. A half is no pause, as in "uh-uh"."""
+    for at in reversed(range(len(words) - 1)):
+        if spaces[at]:
+            continue
+        if _is_first_half(words, at):
+            rows[at] = rows[at + 1]
+            rows[at, output.INTERRUPTION] = rows[at, output.ENDING][1:] = _SURELY_NOT
+        elif words[at].endswith(JOINED) and plain_form(words[at]) == plain_form(words[at + 1]) + "-":
+            rows[at : at + 2, output.FILLER][:, 1:] = _SURELY_NOT
+
+
+def keep_doubtful_fillers(rows: np.ndarray) -> None:
+    """A word that may be meant, such as a unit of measure, is no pause or marker."""
+    scores = rows[:, output.FILLER]
+    shares = np.exp(scores - scores.max(1, keepdims=True))
+    meant = shares[:, 0] / shares.sum(1)
+    scores[np.ix_(meant > 1 - _SURE_PAUSE, _PAUSE)] = _SURELY_NOT
+    scores[np.ix_(meant > 1 - _SURE_MARKER, _MARKER)] = _SURELY_NOT
+
+
+def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
+    """Cutting "six" alone from "not six, I mean ten" could turn the meaning round, so it stays as it was said."""
+    taken_back = rows[:, output.TAKEN_BACK]
+    for start in np.flatnonzero(taken_back[1:] > 0) + 1:
+        if plain_form(words[start - 1]) != "not" or taken_back[start - 1] > 0:
+            continue
+        end = next((at for at in range(start, len(rows)) if taken_back[at] <= 0), len(rows))
+        if np.isin(rows[end : end + 2, output.FILLER].argmax(1), _EDITING + _MARKER).any():
+            taken_back[start:end] = 0
