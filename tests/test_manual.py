@@ -1,5 +1,6 @@
 """The commands and programs in the README and the manual run, on invented files with the names that they use."""
 
+import json
 import re
 import subprocess
 import sys
@@ -29,7 +30,7 @@ PRELUDE = f"""set -euo pipefail
 disfl() {{
     case "$*" in
     # These wait for a person, use the network or take hours, so only their options are checked.
-    app* | "corpus fetch"* | tune* | *--to-database* | *encoder=* | *--teacher*)
+    app* | "corpus fetch"* | tune* | *--to-database* | *encoder=* | *--teacher* | *--passages*)
         {sys.executable} -c 'import sys; from disfl_core.cli import parse; parse(sys.argv[1:])' "$@" ;;
     train*--start*) {sys.executable} -m disfl_core "$@" --epochs 1 ;;
     *) {sys.executable} -m disfl_core "$@" ;;
@@ -74,6 +75,7 @@ def french_sentence(number):
 def named_files(talks):
     marked = [write_bytes([talk], "dff") for talk in talks]
     dev = [PROTOCOLS["words"].view(talk) for talk in talks[:3]]
+    timed = [{"word": word, "start": at, "end": at + 1} for at, word in enumerate("take the the bus".split())]
     captions = b"WEBVTT\n\n00:01.000 --> 00:03.000\nWe, uh, we left early.\n"
     return {
         **{f"swda/sw{number + (4500 if number < 3 else 2000)}.dff": data for number, data in enumerate(marked)},
@@ -82,7 +84,7 @@ def named_files(talks):
         "mine.conll": b"\n".join(write_bytes([talk], "conll") for talk in dev),
         "llm.txt": b"".join(write_bytes([talk], "text") for talk in dev),
         "french.conllu": "\n".join(map(french_sentence, range(80))).encode(),
-        "marked.txt": "".join(f"We took [the,] the number {number} bus.\n" for number in range(30)).encode(),
+        "deepgram.json": json.dumps({"results": {"channels": [{"alternatives": [{"words": timed}]}]}}).encode(),
         "pairs.csv": b"text,fluent\nwe we left,We left.\n",
         "talk.txt": b"We, uh, we left early.\n",
         "talk.cha": write_bytes(talks[:1], "chat"),

@@ -23,7 +23,7 @@ from disfl_core.training.recipe import Schedule
 from disfl_core.training.run_files import recover, state_file
 from disfl_core.transcript.words import counted, main_script
 
-_MOST_IN_OTHER_LANGUAGES = 0.03
+_SAMPLED_UNITS = 100
 _SWITCHBOARD_TERMS = (
     "Non-commercial use only. Trained on the Switchboard Dialog Act Corpus (Jurafsky, Shriberg and Biasca 1997), whose "
     "disfluency labels are a preliminary version of the Penn Treebank's and which its makers offer for research."
@@ -92,16 +92,16 @@ def _provenance(data: TrainingData, schedule: Schedule, inherited: Provenance) -
     sources = list(inherited.sources)
     if data.train:
         kind = "Switchboard calls" if any(one.corpus for one in data.train) else "documents"
-        units = f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out"
-        sources.append(f"{len(data.train):,} {kind}: {units}")
+        size = f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out"
+        sources.append(f"{len(data.train):,} {kind}: {size}")
     if data.passages:
         sources.append(counted(len(data.passages), "marked passage"))
-    texts = [*(transcript.units for transcript in data.train), *([passage.unit] for passage in data.passages)]
-    verdicts = [is_english(word for unit in units for word in unit.words) for units in texts[:: len(texts) // 100 + 1]]
+    units = [*data.units, *(passage.unit for passage in data.passages)]
+    sample = [word for unit in units[:: len(units) // _SAMPLED_UNITS + 1] for word in unit.words]
     return Provenance(
         schedule=asdict(schedule),
-        script=main_script(word for units in texts for unit in units for word in unit.words),
-        english=verdicts.count(False) < _MOST_IN_OTHER_LANGUAGES * verdicts.count(True),
+        script=main_script(sample),
+        english=is_english(sample) is True,
         sources=sources,
         documents=list(dict.fromkeys([*inherited.documents, *(transcript.name for transcript in data.train)])),
         openings=list(dict.fromkeys([*inherited.openings, *map(opening_hash, data.train)])),

@@ -217,7 +217,7 @@ def test_undoing_an_owners_change_undoes_the_decision(embedded):
 
 
 def test_a_blind_share_hides_the_same_units_by_every_route(embedded):
-    document = team_document(embedded, transcript=transcript_of(b"A.1:  " + b"[ go + go ] on / " * 200))
+    document = team_document(embedded, transcript=transcript_of(b"A.1:  " + b"[ the + the ] end / " * 200))
     set_blind_share(embedded, OWNER, get_document(embedded, OWNER, document).project.id, 30)
     first, second = (
         [not e.unit.repairs for e in entries(embedded, document, one, one.name)] for one in (FIRST, SECOND)

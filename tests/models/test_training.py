@@ -14,6 +14,7 @@ from disfl_core.models.transformer.output import FILLER, TAKEN_BACK
 from disfl_core.training.data import training_data
 from disfl_core.training.data.disfl_qa import read_pairs
 from disfl_core.training.data.made_up_repairs import repeated
+from disfl_core.training.data.marked_passages import read_passages
 from disfl_core.training.recipes.pretrained import pretrained_network
 from disfl_core.training.run import Request, train
 from disfl_core.training.tuning import tune
@@ -66,10 +67,15 @@ def test_each_kind_trains_to_a_checkpoint_that_loads(data, tmp_path, architectur
     assert disfl_core.load(tmp_path / "mine").detect("Please open the, the door.", lines=True).units[0].edited[2]
 
 
-def test_a_teacher_labels_more_text_and_is_named_on_the_card(data, tmp_path):
+def test_a_transformer_learns_from_a_teacher_and_from_marked_passages(data, tmp_path):
     (tmp_path / "more.txt").write_text("So we, we left. It was late.")
     extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt"}
-    card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), replace(data, extras=extras))
+    (tmp_path / "marked.txt").write_text("".join(f"We took [the,] the {number} bus.\n" for number in range(20)))
+    marked = replace(data, train=data.train[:2], extras=extras).with_passages(
+        read_passages(tmp_path / "marked.txt"), []
+    )
+    card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), marked)
+    assert card.curve[0]["cut_f1"] == 100 and disfl_core.load(tmp_path / "mine").cuts and card.data.english
     assert card.curve[0]["f1"] > 60 and card.data.sources[-1] == "1 document of more.txt, model-labelled"
     with pytest.raises(DisflError, match="only a transformer can be a teacher"):
         train(Request(None, tmp_path / "other", start="transformer"), replace(data, extras={"teacher": "crf"}))
