@@ -78,7 +78,7 @@ class Recipe(ABC):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Choose the decision threshold on the dev data, and give the scores there. `f1` picks the best epoch."""
         gold = Gold(dev, PROTOCOLS["words"])
-        system = score(gold, self.model.label_all(gold.given))
+        system = score(gold, self.model.for_scoring().label_all(gold.given))
         self.model.card.decision.threshold, f1 = best_threshold(*system.labels_and_probabilities)
         return {"f1": f1}
 

@@ -71,7 +71,7 @@ class PointerRecipe(GradientRecipe[WordExample]):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """The decoder takes the word with the most attention, so there is no threshold to choose."""
         gold = Gold(dev, PROTOCOLS["words"])
-        counts = score(gold, self.model.label_all(gold.given)).score.overall
+        counts = score(gold, self.model.for_scoring().label_all(gold.given)).score.overall
         return {"f1": counts.f1, "precision": counts.precision, "recall": counts.recall}
 
     def save(self, folder: Path) -> None:
