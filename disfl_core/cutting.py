@@ -9,7 +9,7 @@ from disfl_core.transcript.brackets import bracketed
 
 CAUTIONS = ("lowest", "low", "normal", "high", "highest")
 _ALSO_CUT_FROM = {"lowest": 0.1, "low": 0.25}
-_ONLY_CUT_FROM = {"high": 0.8, "highest": 0.95}
+_ONLY_CUT_FROM = {"high": 0.88, "highest": 0.95}
 
 
 @dataclass(frozen=True, kw_only=True)

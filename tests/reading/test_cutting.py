@@ -72,7 +72,7 @@ def test_the_command_and_the_library_take_the_same_options(tmp_path, capsys):
     assert main(["detect", str(file), "--to", "clean", "--keep-pauses", "--caution", "low"]) == 0
     kept = disfl_core.clean(text, keep_pauses=True, caution="low")
     assert capsys.readouterr().out == f"{kept}\n" == "We took the early ferry, uh, to the island.\n"
-    assert disfl_core.clean([text, "", "It is is late."])[1:] == ["", "It is late."]
+    assert disfl_core.clean([text, "", "Take the the bus."])[1:] == ["", "Take the bus."]
 
 
 def test_the_least_sure_units_come_first_whether_cut_or_kept():

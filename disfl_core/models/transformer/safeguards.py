@@ -50,7 +50,7 @@ def keep_doubtful_fillers(rows: np.ndarray) -> None:
 def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
     """Cutting "six" alone from "not six, I mean ten" could turn the meaning round, so it stays as it was said."""
     taken_back = rows[:, output.TAKEN_BACK]
-    for start in np.flatnonzero(taken_back[1:] > 0) + 1:
+    for start in (np.flatnonzero(taken_back[1:] > 0) + 1).tolist():
         if plain_form(words[start - 1]) != "not" or taken_back[start - 1] > 0:
             continue
         end = next((at for at in range(start, len(rows)) if taken_back[at] <= 0), len(rows))
