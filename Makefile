@@ -71,4 +71,4 @@ retrain-open: install-dev
 		--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \
 		--dev-passages $(addprefix $(SPEECH)/dev/,podcast.txt earnings.txt) --epochs 2 --set layers=8 --set 'exits=[2,4]' \
 		--set batch_words=800 --set masking=0.02 --set averaged_epochs=0.3 --set fluent_share=0.3 --set learning_rate=2.5e-4 \
-		--about checkpoints/open.toml -o runs/open
+		--set most_lost=1.3 --about checkpoints/open.toml -o runs/open

@@ -24,11 +24,11 @@ from disfl_core.models.windows import window_spans
 from disfl_core.paths import CHECKPOINTS
 from disfl_core.transcript import Transcript, Turn, Unit
 
-BUDGETS_IN_MB = {"acnn": 15, "cnn": 15, "pointer": 10, "crf": 5, "transformer": 45}
+BUDGETS_IN_MB = {"acnn": 15, "cnn": 15, "pointer": 10, "crf": 5, "transformer": 45, "open": 30}
 loaded = cache(disfl_core.load)
 
 
-@pytest.fixture(params=models.ARCHITECTURES, scope="module")
+@pytest.fixture(params=models.BUNDLED_MODELS, scope="module")
 def model(request):
     return loaded(request.param)
 
@@ -99,7 +99,8 @@ def test_another_script_is_named(model):
 
 def test_the_card_says_what_the_checkpoint_is(model):
     card = model.card
-    assert "Non-commercial" in card.terms and card.command.startswith("disfl train") and card.curve
+    assert ("Non-commercial" in card.terms) == (model.name != "open")
+    assert card.command.startswith("disfl train") and card.curve
     assert card.checkpoint_hash in card.scores["test/words"]["signature"]
     assert sum(file.stat().st_size for file in (CHECKPOINTS / model.name).iterdir()) < BUDGETS_IN_MB[model.name] * 1e6
 

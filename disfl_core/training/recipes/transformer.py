@@ -96,7 +96,7 @@ class TransformerRecipe(GradientRecipe[Example]):
         self.slowing = 3 if is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
         fluent = (as_heard(unit) for unit in data.units if is_small and not unit.repairs)
         self.repeatable = [unit for unit in fluent if 2 < len(unit.words) < WINDOW // 2]
-        self.gold_share = schedule.gold_share
+        self.gold_share, self.most_lost = schedule.gold_share, schedule.most_lost
         self.written = WrittenText(data.prose, data.extras.get("disfl_qa"))
         self.marked, self.dev_marked = data.passages, data.dev_passages
         if data.prose:
@@ -175,7 +175,7 @@ class TransformerRecipe(GradientRecipe[Example]):
         self.model.run = runner(self.writer.as_bytes(self.network))
         scores = calibrate_edited(self.model, dev) if dev else {}
         if self.dev_marked:
-            cuts = calibrate_cuts(self.model, self.dev_marked)
+            cuts = calibrate_cuts(self.model, self.dev_marked, self.most_lost)
             scores |= {"edited_f1": scores["f1"]} if dev else {}
             scores |= {"cut_f1": cuts.f1, "lost": cuts.lost, "f1": (scores.get("f1", cuts.f1) + cuts.f1) / 2}
         return scores

@@ -20,8 +20,6 @@ from disfl_core.transcript.words import FILLED_PAUSES, plain_form
 
 _LOWEST_THRESHOLD = 0.2
 _CUT_THRESHOLDS = np.arange(0.4, 0.96, 0.01).round(2).tolist()
-_MOST_LOST = 1.8
-"""Of 1,000 words, how many that were meant may be cut. It leaves room under 2 for those that go as fillers."""
 
 
 class CutScore(NamedTuple):
@@ -52,7 +50,7 @@ def calibrate_edited(model: Transformer, dev: Sequence[Transcript]) -> dict[str,
     return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
 
 
-def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage]) -> CutScore:
+def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage], most_lost: float) -> CutScore:
     """Of the thresholds that lose few enough meant words, take the best by F1; else the one that loses least."""
     decision = model.card.decision
     decision.cut_scale = decision.cut_shift = None
@@ -66,7 +64,7 @@ def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage]) -> CutScore
     scores = {
         threshold: _cut_score(dev, counted, [own > threshold for own in probabilities]) for threshold in _CUT_THRESHOLDS
     }
-    decision.cut_threshold = max(scores, key=lambda at: (-max(scores[at].lost, _MOST_LOST), scores[at].f1))
+    decision.cut_threshold = max(scores, key=lambda at: (-max(scores[at].lost, most_lost), scores[at].f1))
     return scores[decision.cut_threshold]
 
 
