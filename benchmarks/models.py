@@ -2,11 +2,11 @@
 
 import argparse
 import platform
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from bert_base import bert_words_per_second
 from commands import run
 
 import disfl_core
@@ -16,21 +16,6 @@ from disfl_core.models.card import Card, Speed
 from disfl_core.models.windows import usable_cores
 
 BERT_BATCH, BERT_EVERY = 32, 10
-
-
-def bert_words_per_second(lines: list[str]) -> float:
-    """fp32, in batches sorted by length, on every tenth unit. Loading it is not counted."""
-    import torch
-    from transformers import AutoTokenizer, BertConfig, BertForTokenClassification
-
-    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
-    tagger = BertForTokenClassification(BertConfig()).eval()  # the weights' values do not change its speed
-    sample = sorted(lines[::BERT_EVERY], key=lambda line: len(tokenizer.tokenize(line)))
-    began = time.perf_counter()
-    with torch.inference_mode():
-        for start in range(0, len(sample), BERT_BATCH):
-            tagger(**tokenizer(sample[start : start + BERT_BATCH], padding=True, return_tensors="pt"))
-    return sum(len(line.split()) for line in sample) / (time.perf_counter() - began)
 
 
 def main() -> None:
@@ -51,7 +36,7 @@ def main() -> None:
         units.write_text("\n".join(lines))
         for name in models.bundled_models():
             timings[name] = run("detect", units, "--lines", "--model", name, "--to", "jsonl")
-    bert = bert_words_per_second(lines)
+    bert = bert_words_per_second(lines[::BERT_EVERY], batch=BERT_BATCH)
     print(f"{words:,} words. BERT-base: {bert:,.0f} words/s")
     for name, (seconds, memory) in timings.items():
         speed = words / seconds
