@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL = $(PYTHON) tools/install.py $(addprefix --torch=,$(TORCH)) $(WITH)
 
-.PHONY: run test lint scripts install install-dev lock
+.PHONY: run test lint scripts install install-dev lock pictures
 
 run: install
 	$(BIN)/disfl app $(ARGS)
@@ -24,6 +24,10 @@ scripts: node_modules/.installed
 node_modules/.installed: package-lock.json
 	npm ci
 	touch $@
+
+# The manual's pictures. This needs Chromium and espeak-ng.
+pictures: install-dev
+	$(BIN)/python docs/pictures/make.py $(ARGS)
 
 # WITH=train,tune,postgres adds extras. TORCH=cuda takes PyTorch's GPU build on Linux. Both are remembered.
 install:
@@ -53,22 +57,32 @@ retrain-pointer: EXTRAS = --tagged $(CORPORA)/switchboard-sample/tagged
 retrain-%: install-dev
 	$(TRAIN) --model $* $(EXTRAS) -o runs/$*
 
-retrain-transformer: install-dev runs/first
-	$(TRAIN) $(HELD_OUT) --start runs/first --prose $(CORPORA)/prose $(QUESTIONS) \
-		--passages $(SPEECH)/train $(INVENTED) --dev-passages $(SPEECH)/dev --epochs 2 --set learning_rate=1e-4 \
-		--set masking=0.04 --set averaged_epochs=0.4 --set gold_share=0.55 \
-		--about checkpoints/transformer.toml -o runs/transformer
-
-# It goes on from the transformer of release 0.2.0, which that release's Makefile trains.
-runs/first:
-	mkdir -p $@
-	git archive e4b9bdc:checkpoints/transformer | tar -x -C $@
-
+# Each of the two transformers has a scout, which is trained first and on the same data.
+FOR_RESEARCH = $(TRAIN) $(HELD_OUT) --prose $(CORPORA)/prose $(QUESTIONS) \
+	--passages $(SPEECH)/train $(INVENTED) --dev-passages $(SPEECH)/dev
 # No Switchboard, Oyez, ICSI or Brown, not even to steer by.
-retrain-open: install-dev
-	$(BIN)/disfl train $(CORPORA)/ami --no-compare --model transformer $(QUESTIONS) \
-		--prose $(addprefix $(CORPORA)/prose/,addresses.txt novels.txt) \
-		--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \
-		--dev-passages $(addprefix $(SPEECH)/dev/,podcast.txt earnings.txt) --epochs 2 --set layers=8 --set 'exits=[2,4]' \
-		--set batch_words=800 --set masking=0.02 --set averaged_epochs=0.3 --set fluent_share=0.3 --set learning_rate=2.5e-4 \
-		--set most_lost=1.3 --about checkpoints/open.toml -o runs/open
+FOR_ANY_USE = $(BIN)/disfl train $(CORPORA)/ami --no-compare $(QUESTIONS) \
+	--prose $(addprefix $(CORPORA)/prose/,addresses.txt novels.txt) \
+	--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \
+	--dev-passages $(addprefix $(SPEECH)/dev/,podcast.txt earnings.txt)
+
+runs/transformer-scout: | install-dev
+	$(FOR_RESEARCH) --model scout --epochs 5 -o $@
+
+runs/open-scout: | install-dev
+	$(FOR_ANY_USE) --model scout --epochs 6 -o $@
+
+# Each goes on from its own earlier weights, which the Makefile of that commit trains.
+runs/%-earlier:
+	mkdir -p $@
+	git archive 554ba5e:checkpoints/$* | tar -x -C $@
+
+retrain-transformer: install-dev runs/transformer-earlier runs/transformer-scout
+	$(FOR_RESEARCH) --start runs/transformer-earlier --scout runs/transformer-scout --epochs 3 \
+		--set learning_rate=1e-4 --set batch_words=1200 --set masking=0.03 --set averaged_epochs=0.6 \
+		--set most_lost=1.8 --about checkpoints/transformer.toml -o runs/transformer
+
+retrain-open: install-dev runs/open-earlier runs/open-scout
+	$(FOR_ANY_USE) --start runs/open-earlier --scout runs/open-scout --epochs 6 \
+		--set learning_rate=1.8e-4 --set batch_words=1000 --set masking=0.04 --set averaged_epochs=1 \
+		--set gold_share=0.7 --set gold_has_gaps=true --set most_lost=1.4 --about checkpoints/open.toml -o runs/open

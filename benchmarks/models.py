@@ -13,7 +13,7 @@ import disfl_core
 from disfl_core import models
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.models.card import Card, Speed
-from disfl_core.models.windows import usable_cores
+from disfl_core.models.threads import usable_cores
 
 BERT_BATCH, BERT_EVERY = 32, 10
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from bert_base import bert_words_per_second
 from commands import run
 
-from disfl_core.models.windows import usable_cores
+from disfl_core.models.threads import usable_cores
 
 WINDOW, BATCH, EVERY = 96, 8, 25
 

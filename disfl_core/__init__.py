@@ -47,10 +47,14 @@ def clean(text: Iterable[str], *, model: Model | str | None = None, **cutting: A
 def clean(text: str | Iterable[str], *, model: Model | str | None = None, **cutting: Any) -> str | list[str]:
     """The text without its repairs and pauses, or a list for several texts. A model that is named is loaded once.
 
+    Items that are not text, such as the missing values of a column, come back as they are.
     The options are `cutting.Cutting`'s: `caution`, `keep_pauses`, `keep_false_starts` and `drop_markers`.
     """
     chosen = import_module("disfl_core.cutting").Cutting(**cutting)
     loaded = model if model and not isinstance(model, str | os.PathLike) else _load_once(model)
-    texts = [text] if isinstance(text, str) else list(text)
-    cleaned = import_module("disfl_core.formats.prose.clean").clean_strings(texts, loaded.label_each, chosen)
-    return cleaned[0] if isinstance(text, str) else cleaned
+    items = [text] if isinstance(text, str | bytes) else list(text)
+    if any(isinstance(item, bytes) for item in items):
+        raise TypeError("clean takes text, not bytes")
+    texts = [item for item in items if isinstance(item, str)]
+    cleaned = iter(import_module("disfl_core.formats.prose.clean").clean_strings(texts, loaded.label_each, chosen))
+    return next(cleaned) if isinstance(text, str) else [next(cleaned) if isinstance(one, str) else one for one in items]

@@ -47,18 +47,18 @@ class _Word(NamedTuple):
 def _words(unit: Unit, drop_markers: bool) -> list[_Word]:
     edited, kinds = unit.edited, unit.filler_kinds
     dropped = ("F", "E", "D") if drop_markers else ("F",)
+    last = len(unit.words) - 1
     spoken = set(spoken_indexes(unit.words))
     between = {index for _, interregnum, _ in unit.repair_spans for index in range(*interregnum)}
     words: list[_Word] = []
     for index, (word, kind, space) in enumerate(zip(unit.words, kinds, unit.spaces, strict=True)):
         is_filler = kind in dropped or (index in between and kind != "A")
-        is_note = index not in spoken and plain_form(word)
         cut: Literal["reparandum", "filler"] | None = None
-        if edited[index] or (is_filler and not is_note):
+        if edited[index] or (is_filler and (index in spoken or not plain_form(word))):
             cut = "reparandum" if edited[index] else "filler"
-        elif words and not word.strip(_PAUSES + _STOPS):
+        elif words and words[-1].cut and not word.strip(_PAUSES + _STOPS):
             cut = words[-1].cut  # punctuation that is typed apart goes with its word
-        words.append(_Word(unit.places[index], word, space, cut, kind in ("D", "E"), index == len(unit.words) - 1))
+        words.append(_Word(unit.places[index], word, space, cut, kind in ("D", "E"), index == last))
     return words
 
 

@@ -1,6 +1,7 @@
 """The `disfl` command. Each subcommand is a module with `add_arguments` and `run`, imported only when it is named."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -51,6 +52,8 @@ def _write_utf8() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     _write_utf8()
+    # At the usual 700, up to half the time of reading a corpus goes on searching its new objects for cycles.
+    gc.set_threshold(100_000)
     options = parse(list(sys.argv[1:] if argv is None else argv))
     try:
         for notice in overruled_settings(options.workspace) if "workspace" in options else ():

@@ -28,6 +28,7 @@ _TEXTS = {
 _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
     "disfl_qa": "transformer: Disfl-QA's train.json",
+    "scout": "transformer: a scout's checkpoint, which then decides the easy words for it",
     "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
     "unlabelled": "transformer: more transcripts, for the teacher to label",
 }
@@ -135,8 +136,8 @@ def run(options: Namespace) -> None:
         raise DisflError("--unlabelled needs a --teacher to label it")
     passages, dev_passages = read_all(options.passages), read_all(options.dev_passages)
     architecture = options.model or Card.read(models.checkpoint_folder(options.start)).architecture
-    if (passages or dev_passages) and architecture != "transformer":
-        raise DisflError("only a transformer can learn from marked passages")
+    if (passages or dev_passages) and not ARCHITECTURES[architecture].finds_units:
+        raise DisflError("only a transformer or a scout can learn from marked passages")
     about = About.read(options.about) if options.about else None
     output = _output(options)
     old = None if options.no_compare else models.checkpoint_folder(options.against or options.start)

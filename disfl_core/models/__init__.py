@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from disfl_core.errors import DisflError
 from disfl_core.models import foreign
@@ -69,4 +70,23 @@ def load(model: str | Path | foreign.TextFunction | None = None, beam: int = 1) 
         loaded.beam = beam
     elif beam > 1:
         raise DisflError(f"{card.name} has no beam search; the pointer network does")
+    name = str(model or default_model())
+    keeps_name = folder == CHECKPOINTS / name or foreign.is_hugging_face(name)
+    loaded.source = Reference(name if keeps_name else str(folder.resolve()), beam, card.checkpoint_hash)
     return loaded
+
+
+class Reference(NamedTuple):
+    """How another process, perhaps on another machine, finds the same model."""
+
+    name_or_folder: str
+    beam: int
+    checkpoint: str
+
+
+@lru_cache(maxsize=8)
+def reloaded(reference: Reference, is_scored: bool) -> Model:
+    loaded = load(reference.name_or_folder, reference.beam)
+    if loaded.card.checkpoint_hash != reference.checkpoint:
+        raise DisflError(f"{reference.name_or_folder}: this worker has another checkpoint than the one that was sent")
+    return loaded.for_scoring() if is_scored else loaded

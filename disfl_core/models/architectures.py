@@ -20,6 +20,8 @@ class Architecture:
     """What lets it be trained from scratch without a download that is only optional."""
     finds_units: bool = False
     runs_on_torch: bool = True
+    training_package: str | None = None
+    """An optional package that torch would miss only when the first epoch is saved."""
 
 
 ARCHITECTURES = {
@@ -32,6 +34,16 @@ ARCHITECTURES = {
             needs_encoder=True,
             finds_units=True,
             runs_on_torch=False,
+            training_package="onnxscript",
+        ),
+        Architecture(
+            name="scout",
+            module="transformer.scout",
+            description="Small, quick network with the transformer's outputs, which can spare it the easy words",
+            needs_encoder=True,
+            finds_units=True,
+            runs_on_torch=False,
+            training_package="onnxscript",
         ),
         Architecture(
             name="pointer",

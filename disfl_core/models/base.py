@@ -1,33 +1,75 @@
 """The one model interface, and how documents of any length go through it."""
 
 from abc import ABC, abstractmethod
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import accumulate, chain, groupby
-from typing import Self
+from typing import Any, Self
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.prose.text import from_text
+from disfl_core.models import Reference, reloaded
 from disfl_core.models.card import Card
 from disfl_core.models.features.filler_tags import uncrossed
 from disfl_core.models.languages import turns_not_in_english
+from disfl_core.models.threads import mapped_ahead
 from disfl_core.progress import Progress, no_progress
 from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
 from disfl_core.transcript.brackets import bracketed
 from disfl_core.transcript.words import counted, main_script, plain_form
 
-_STEP_WORDS = 20_000
+_STEP_WORDS = 6000
 _WATCHED_STEP_WORDS = 2000
-_STRETCH, _STRETCH_OVERLAP = 4000, 60
+_STRETCH, _LOOK = 4000, 40
 _PAUSE_MARKS = ",-–—…"
 
 
+class _Waiting:
+    """The documents that have gone into a model, until all their units have come out."""
+
+    def __init__(self) -> None:
+        self.documents: deque[tuple[Transcript, int]] = deque()
+        self.units: deque[Unit] = deque()
+        self.words = 0
+
+    def added(self, transcript: Transcript) -> Transcript:
+        self.documents.append((transcript, transcript.word_count))
+        return transcript
+
+    def completed_by(self, units: list[Unit]) -> Iterator[Transcript]:
+        self.units += units
+        self.words += sum(unit.word_count for unit in units)
+        while self.documents and self.documents[0][1] <= self.words:
+            transcript, words_left = self.documents.popleft()
+            self.words -= words_left
+            own = []
+            while words_left:
+                own.append(self.units.popleft())
+                words_left -= own[-1].word_count
+            yield transcript.with_units(own)
+
+
 class Model(ABC):
+    steps_at_once = 1
+    """More, for a model that can be used from several threads and mostly works outside Python."""
+
     def __init__(self, card: Card) -> None:
         self.card = card
         self.is_scored = False
+        self.source: Reference | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets only a reference to the checkpoint, and loads that once."""
+        if not self.source:
+            raise DisflError(f"{self.name} can be sent to another process only if disfl_core.load gave it")
+        return reloaded, (self.source._replace(checkpoint=self.card.checkpoint_hash), self.is_scored)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     @property
     def name(self) -> str:
@@ -68,42 +110,35 @@ class Model(ABC):
             transcripts, step_words = list(transcripts), _WATCHED_STEP_WORDS
             total = sum(transcript.word_count for transcript in transcripts)
         progress(f"Running {self.name}", 0)
+        waiting = _Waiting()
+        steps = self._steps(map(waiting.added, transcripts), step_words)
+        for units in mapped_ahead(self._take_step, steps, self.steps_at_once):
+            done += sum(unit.word_count for unit in units)
+            progress(f"Running {self.name}", done / max(total, 1))
+            yield from map(self._finished, waiting.completed_by(units))
+        yield from map(self._finished, waiting.completed_by([]))
 
-        def reported(steps: Iterable[list[Unit]]) -> Iterator[Unit]:
-            nonlocal done
-            for units in steps:
-                done += sum(unit.word_count for unit in units)
-                progress(f"Running {self.name}", done / max(total, 1))
-                yield from units
+    def _steps(self, transcripts: Iterable[Transcript], step_words: int) -> Iterator[tuple[bool, list[Unit]]]:
+        """Units, or else passages, and which of the two they are. A step may pass from one document to the next."""
+        for segmented, alike in groupby(transcripts, lambda transcript: transcript.segmented):
+            units = (unit for transcript in alike for unit in transcript.units)
+            for step in in_groups(units if segmented else chain.from_iterable(map(self._stretches, units)), step_words):
+                yield segmented, step
 
-        for group in in_groups(transcripts, step_words):
-            given = (unit for one in group if one.segmented for unit in one.units)
-            passages = (unit for one in group if not one.segmented for unit in one.units)
-            annotated = reported(map(self.annotate, in_groups(given, step_words)))
-            divided = reported(self._divided(passages, step_words))
-            for transcript in group:
-                units, words_left = [], transcript.word_count
-                while words_left:
-                    units.append(next(annotated if transcript.segmented else divided))
-                    words_left -= units[-1].word_count
-                yield self._finished(transcript.with_units(units))
+    def _take_step(self, step: tuple[bool, list[Unit]]) -> list[Unit]:
+        segmented, units = step
+        return self.annotate(units) if segmented else self.divide(units)
 
-    def _divided(self, passages: Iterable[Unit], step_words: int) -> Iterator[list[Unit]]:
-        for step in in_groups(passages, step_words):
-            for is_long, alike in groupby(step, lambda passage: passage.word_count > _STRETCH):
-                run = list(alike)
-                yield from chain.from_iterable(map(self._stretches, run)) if is_long else [self.divide(run)]
-
-    def _stretches(self, passage: Unit) -> Iterator[list[Unit]]:
-        """A long passage goes on from the end of a unit that was found with enough words after it."""
+    def _stretches(self, passage: Unit) -> Iterator[Unit]:
+        """A long passage in parts that can be labelled side by side, each cut where a first look finds a unit's end."""
         start = 0
-        while start < passage.word_count:
-            units = self.divide([passage.part(start, start + _STRETCH)])
-            if start + _STRETCH < passage.word_count:
-                ends = list(accumulate(unit.word_count for unit in units))
-                units = units[: bisect_right(ends, _STRETCH - _STRETCH_OVERLAP)] or units
-            start += sum(unit.word_count for unit in units)
-            yield units
+        while passage.word_count - start > _STRETCH + _LOOK:
+            seen = self.divide([passage.part(start + _STRETCH - _LOOK, start + _STRETCH + _LOOK)])
+            ends = accumulate((unit.word_count for unit in seen), initial=_STRETCH - _LOOK)
+            end = start + min(ends, key=lambda at: abs(at - _STRETCH))
+            yield passage.part(start, end)
+            start = end
+        yield passage.part(start, passage.word_count)
 
     def notice(self, transcript: Transcript) -> str | None:
         """A warning if the text is in a script or language that this model cannot judge."""

@@ -51,6 +51,8 @@ class LayerTrace:
 class ShowsLayers(Protocol):
     def layer_trace(self, words: tuple[str, ...]) -> LayerTrace: ...
 
+    def read_by_encoder(self, words: tuple[str, ...]) -> list[bool]: ...
+
 
 @dataclass(frozen=True)
 class CorrelationShare:

@@ -38,7 +38,7 @@ class Speed(Struct):
 class Provenance(Struct):
     """What a model was trained on."""
 
-    schedule: dict[str, int | float] = field(default_factory=dict)
+    schedule: dict[str, bool | int | float] = field(default_factory=dict)
     script: str | None = "Latin"
     english: bool = False
     """If so, it leaves text in other languages whole."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ _ENGLISH_SHARE = 0.06
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def identifier() -> LanguageIdentifier:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -37,12 +37,17 @@ def _identifier() -> LanguageIdentifier:
 def is_english(words: Iterable[str]) -> bool | None:
     """None where the text is too short or too doubtful to say."""
     sample = list(islice(words, _SAMPLE_WORDS))
-    forms = [plain_form(word) for word in sample]
-    if sum(form in _ONLY_ENGLISH for form in forms) > _ENGLISH_SHARE * len(forms):
+    forms = list(map(plain_form, sample))
+    if sum(map(_ONLY_ENGLISH.__contains__, forms)) > _ENGLISH_SHARE * len(forms):
         return True
     if len({form for form in forms if form.isalpha()} - (SURE_PAUSES - {"um"})) < _FEWEST_WORDS:
         return None
-    ranked = _identifier().rank(" ".join(sample))
+    return _identified_as_english(" ".join(sample))
+
+
+@lru_cache(maxsize=1 << 12)
+def _identified_as_english(text: str) -> bool | None:
+    ranked = identifier().rank(text)
     if ranked[0][1] < _LIKELY_OTHER:
         return None
     if ranked[0][0] in _ENGLISH:

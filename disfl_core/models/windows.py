@@ -1,19 +1,12 @@
 """Run a network over sequences of any length, in batches of overlapping windows."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
 Item = TypeVar("Item")
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -45,8 +38,6 @@ def predict_in_windows(
     size: int,
     margin: int,
     budget: int = 2048,
-    workers: int = 1,
-    length: Callable[[tuple[Item, ...]], int] = len,
 ) -> list[np.ndarray]:
     """One row per item of each non-empty sequence. Equal windows are predicted once."""
     uses = defaultdict(list)
@@ -54,11 +45,10 @@ def predict_in_windows(
         for start, end, first, until in window_spans(len(sequence), size, margin):
             uses[sequence[start:end]].append((number, slice(first, until), slice(first - start, until - start)))
     windows = list(uses)
-    batches = [[windows[index] for index in batch] for batch in batches_by_length(list(map(length, windows)), budget)]
     rows: dict[int, np.ndarray] = {}
-    with ThreadPoolExecutor(workers) as pool:
-        predictions = (pool.map if workers > 1 else map)(predict, batches)
-        for window, predicted in zip(chain.from_iterable(batches), chain.from_iterable(predictions), strict=True):
+    for indexes in batches_by_length(list(map(len, windows)), budget):
+        batch = [windows[index] for index in indexes]
+        for window, predicted in zip(batch, predict(batch), strict=True):
             for number, decided, part in uses[window]:
                 if number not in rows:
                     rows[number] = np.empty((len(sequences[number]), *predicted.shape[1:]), predicted.dtype)

@@ -50,6 +50,8 @@ class Schedule:
     """The share of the units without a repair that each epoch draws. They are most of the data and teach least."""
     gold_share: float = 1.0
     """The share of the gold that each of a transformer's epochs draws, which leaves more time for marked passages."""
+    gold_has_gaps: bool = False
+    """Gold that leaves many repairs unmarked would set too high a threshold. If so, the dev passages set it."""
     most_lost: float = 1.8
     """Of 1,000 words of the dev passages, how many that were meant may be cut. A few more go as fillers."""
     averaged_epochs: float = 0.0

@@ -52,8 +52,8 @@ def train(
     architecture = parent.architecture if parent else str(request.architecture)
     if architecture not in ARCHITECTURES:
         raise DisflError(f"disfl can run a {architecture} model, but not train one")
-    if architecture == "transformer":
-        require("onnxscript")  # torch would miss it only when the first epoch is saved
+    if package := ARCHITECTURES[architecture].training_package:
+        require(package)
     recipe_class = import_module(f"disfl_core.training.recipes.{architecture}").RECIPE
     settings = parent.settings if parent else recipe_class.default_settings
     usual = recipe_class.default_schedule.fitted_to(data.word_count, bool(start))

@@ -6,6 +6,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -169,7 +170,8 @@ class Transcript:
         unspaced = {at + index for at, turn in zip(starts, self.turns, strict=False) for index in turn.unspaced}
         if not unspaced:
             return self
-        units = (replace(unit, unspaced=frozenset(unspaced.intersection(unit.places))) for unit in self.units)
+        found = ((unit, frozenset(unspaced.intersection(unit.places))) for unit in self.units)
+        units = (unit if own == unit.unspaced else replace(unit, unspaced=own) for unit, own in found)
         return replace(self, units=tuple(units))
 
     def unit_times(self) -> list[tuple[float | None, float | None]]:
@@ -195,7 +197,8 @@ class Transcript:
 
     def with_origin(self, origin: Origin) -> Transcript:
         """The same labels, all said to be of this origin."""
-        return replace(self, units=tuple(replace(unit, origin=origin) for unit in self.units))
+        units = (unit if unit.origin == origin else replace(unit, origin=origin) for unit in self.units)
+        return replace(self, units=tuple(units))
 
     @property
     def word_count(self) -> int:
@@ -209,7 +212,8 @@ class Transcript:
     def turn_indexes(self) -> list[list[int]]:
         """For each word of each unit, the index of its turn."""
         ends = list(accumulate(len(turn.words) for turn in self.turns))
-        return [[bisect_right(ends, place) for place in unit.places] for unit in self.units]
+        turn_of = partial(bisect_right, ends)
+        return [list(map(turn_of, unit.places)) for unit in self.units]
 
     def _repr_html_(self) -> str:
         from disfl_core.transcript.drawing import transcript_html

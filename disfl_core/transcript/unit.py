@@ -195,10 +195,18 @@ class Unit:
         """Reparandum, interregnum and repair."""
         return self.repair_spans[self.repairs.index(repair)]
 
-    def annotated(self, repairs: Iterable[Repair] = (), fillers: Iterable[Filler] = ()) -> Unit:
+    def annotated(
+        self,
+        repairs: Iterable[Repair] = (),
+        fillers: Iterable[Filler] = (),
+        *,
+        ending: Ending | None = None,
+        probability: Iterable[float] | None = None,
+    ) -> Unit:
         """The same words with these labels in place of the old ones."""
-        labels = outermost_first(repairs), in_opening_order(fillers)
-        return Unit(self.words, self.places, self.speaker, *labels, self.ending, None, (), self.unspaced, self.origin)
+        labels = outermost_first(repairs), in_opening_order(fillers), ending or self.ending
+        scores = None if probability is None else tuple(probability)
+        return Unit(self.words, self.places, self.speaker, *labels, scores, (), self.unspaced, self.origin)
 
     def part(self, start: int, stop: int) -> Unit:
         """The words from `start` up to `stop`, with what falls to them of the labels."""
@@ -215,9 +223,9 @@ class Unit:
             moved = list(accumulate((index in kept for index in range(len(self.words))), initial=0))
             repairs = {Repair(moved[a], moved[b], moved[c]) for a, b, c in self.repairs if moved[a] < moved[b]}
             fillers = {Filler(moved[a], moved[b], kind) for a, b, kind in self.fillers if moved[a] < moved[b]}
-        places = tuple(self.places[index] for index in indexes)
+        places = tuple([self.places[index] for index in indexes])
         return Unit(
-            tuple(self.words[index] for index in indexes),
+            tuple([self.words[index] for index in indexes]),
             places,
             self.speaker,
             outermost_first(repairs),

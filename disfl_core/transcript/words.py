@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 CHINESE_PUNCTUATION = "，。、！？；：」』）…"
@@ -37,7 +37,7 @@ def divided(token: str) -> list[str]:
 
     It is divided after a dash or ellipsis between two words, and after each piece of what may be a stutter.
     """
-    if token.isalpha() or _ADDRESS.search(token):
+    if token.isalpha() or not _MAY_DIVIDE.search(token) or _ADDRESS.search(token):
         return [token]
     edges = [0]
     letters = [match.start() for match in _LETTER_OR_DIGIT.finditer(token)]
@@ -141,6 +141,8 @@ def is_bracketed_pause(word: str) -> bool:
 
 def spoken_indexes(words: tuple[str, ...]) -> list[int]:
     """Indexes of the words that were said: not bare symbols, nor a transcriber's ``[door slams]`` or ``<laughs>``."""
+    if all(map(plain_form, words)) and not any(map("".join(words).__contains__, _ASIDE_OPENERS)):
+        return list(range(len(words)))
     spoken = []
     skip_to = 0
     for index, word in enumerate(words):
@@ -158,8 +160,9 @@ def spoken_indexes(words: tuple[str, ...]) -> list[int]:
 
 def main_script(words: Iterable[str]) -> str | None:
     """The script of most letters near the start of a text, by the first word of their Unicode names."""
-    letters = islice((letter for word in words for letter in word if letter.isalpha()), 20_000)
-    scripts = Counter(unicodedata.name(letter, "unknown").split()[0] for letter in letters)
+    scripts: Counter[str] = Counter()
+    for letter, count in Counter(islice(filter(str.isalpha, chain.from_iterable(words)), 20_000)).items():
+        scripts[unicodedata.name(letter, "unknown").split()[0]] += count
     return scripts.most_common(1)[0][0].title().replace("Cjk", "Chinese") if scripts else None
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import plotly.graph_objects as go
@@ -16,6 +18,7 @@ from disfl_core.models.capabilities import Searches, ShowsCorrelation, ShowsEmbe
 from disfl_core.models.influence import leave_one_out, what_decided
 from disfl_core.transcript import Unit
 from disfl_core.transcript.drawing import unit_html
+from disfl_core.transcript.words import spoken_indexes
 from disfl_core.ui import place, state
 from disfl_core.ui.widgets.messages import literal
 
@@ -161,12 +164,26 @@ def correlation_panel(subject: Subject) -> None:
     _draw(word_bars(subject.axis(share.indexes), series, "log odds"), "correlation")
 
 
+def _what_the_layers_read(words: tuple[str, ...], is_read: list[bool]) -> str:
+    if all(is_read[at] for at in spoken_indexes(words)):
+        return ""
+    runs = groupby(zip(words, is_read, strict=True), itemgetter(1))
+    quoted = " and ".join(f"“{' '.join(word for word, _ in run)}”" for read, run in runs if read)
+    asked = f"only about {quoted}" if quoted else "nothing"
+    return (
+        f"A quick first pass decides the words that it is sure of, so these layers were asked {asked}. "
+        "The charts show what they make of the whole sentence."
+    )
+
+
 @place.fragment
 def layers_panel(subject: Subject, side_by_side: bool) -> None:
     model = state.load_model(subject.model_name)
     if not isinstance(model, ShowsLayers):
         return
     st.subheader("Layer by layer", anchor=False)
+    if notice := _what_the_layers_read(subject.words, model.read_by_encoder(subject.words)):
+        st.caption(literal(notice))
     trace = model.layer_trace(subject.words)
     layers, heads = trace.attention.shape[:2]
     left, right = st.columns(2, gap="large")

@@ -40,6 +40,11 @@ def data():
     return training_data([invented(f"talk{number}") for number in range(6)])
 
 
+def as_tensors(texts, tokenizer):
+    encoded = InputEncoder(tokenizer)(texts, [True] * len(texts))
+    return list(map(torch.from_numpy, encoded.batch(encoded.whole())))
+
+
 def stop_after_two(task, done):
     if done > 0.55:
         raise KeyboardInterrupt
@@ -100,7 +105,7 @@ def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(tmp_path)
     network, _, _ = pretrained_network(TransformerSettings(encoder=str(tmp_path)))
     torch.nn.init.zeros_(network.word_features.weight)
-    inputs = [torch.from_numpy(array) for array in InputEncoder(tokenizer)([["we", "we", "left"]], [True])]
+    inputs = as_tensors([["we", "we", "left"]], tokenizer)
     torch.testing.assert_close(
         network.eval().encode(*inputs[:4])[0][-1], original(inputs[0]).last_hidden_state, atol=1e-4, rtol=1e-4
     )
@@ -110,8 +115,7 @@ def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
 def test_only_a_text_that_is_sure_leaves_at_an_exit(sure):
     sizes = {"piece_count": 30522, "positions": 20, "size": 16, "heads": 2, "inner_size": 8}
     network = TransformerNetwork(TransformerSettings(layers=2, exits=[1], **sizes)).eval()
-    given = InputEncoder(disfl_core.load().encoder.tokenizer)([["we", "we"], ["a", "b", "c"], ["so"]], [True] * 3)
-    inputs = list(map(torch.from_numpy, given))
+    inputs = as_tensors([["we", "we"], ["a", "b", "c"], ["so"]], disfl_core.load().encoder.tokenizer)
     early = torch.zeros(3, 3, TAKEN_BACK + 1)
     early[sure, :, : FILLER.start + 1] = early[sure, :, TAKEN_BACK] = 9.0
     network.exits["1"].logits = lambda *_: early

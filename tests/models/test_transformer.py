@@ -14,6 +14,7 @@ from disfl_core.evaluation.gold import Gold
 from disfl_core.evaluation.protocols import PROTOCOLS
 from disfl_core.evaluation.system import score
 from disfl_core.formats.prose.text import from_text
+from disfl_core.models.features.filler_tags import fillers_from_tags
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.model import Transformer
 from disfl_core.sample import read_sample
@@ -29,7 +30,8 @@ def transformer():
 def test_any_scores_decode_to_well_formed_brackets(seed, length, lean):
     rows = np.random.default_rng(seed).normal(0, 3, (length, output.END.stop))
     edited = rows[:, output.EDITED] + lean > 0
-    unit = output.labelled(Unit.of(["word"] * length), rows, np.zeros(length), edited)
+    fillers = fillers_from_tags(rows[:, output.FILLER].argmax(1).tolist())
+    unit = Unit.of(["word"] * length).annotated(output.best_repairs(rows, edited.tolist(), fillers), fillers)
     assert (unit.flaw(), unit.edited) == (None, edited.tolist())
 
 
@@ -104,7 +106,7 @@ def test_the_bundled_file_loads_back_into_the_trainable_network(transformer, swd
         return transformer.network(*map(torch.from_numpy, inputs)).numpy()
 
     assert all(parameter.requires_grad for parameter in transformer.network.parameters())
-    in_torch = Transformer(transformer.card, transformer.encoder.tokenizer, run)
+    in_torch = Transformer(transformer.card, transformer.encoder.tokenizer, run=run, scout=transformer.scout)
     gold = Gold(swda_dev[:8], PROTOCOLS["words"])
     f1, bundled = (
         score(gold, one.for_scoring().label_all(gold.given)).score.overall.f1 for one in (in_torch, transformer)

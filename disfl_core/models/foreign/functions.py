@@ -21,7 +21,10 @@ class FunctionModel(ForeignModel):
 
     def __init__(self, function: TextFunction) -> None:
         super().__init__(Card(function_name(function), ARCHITECTURE, {}, data=Provenance(script=None)))
-        self._answer = cache(lambda text: function(text))
+        self.function, self._answer = function, cache(lambda text: function(text))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FunctionModel, (self.function,), {"is_scored": self.is_scored}
 
     def rewrite(self, texts: Sequence[str], *, progress: Progress = no_progress) -> list[str] | None:
         """None if the function gives labels."""

@@ -7,7 +7,7 @@ import copy
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import onnx
@@ -18,13 +18,17 @@ from torch.export import Dim
 from torch.nn import functional
 from torch.onnx.ops import symbolic
 
-from disfl_core.models.transformer.inputs import WORD_FEATURES, TransformerInput
+from disfl_core.models.transformer.inputs import WORD_FEATURES, ScoutInput, TransformerInput
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
 from disfl_core.models.transformer.output import EDITED
+from disfl_core.models.transformer.scout_network import Mixer, ScoutNetwork, ScoutSettings
 from disfl_core.models.transformer.weights import read_weights
+
+Network = TypeVar("Network", TransformerNetwork, ScoutNetwork)
 
 # Processors without VNNI add pairs of byte products in 16 bits, which weights beyond 64 would overflow.
 _LARGEST_WEIGHT, _LARGEST_BYTE = 64, 127
+_MIXER_STEP = 8 / _LARGEST_BYTE
 
 
 def _quantised(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
@@ -54,6 +58,23 @@ class _ByteLinear(nn.Module):
         )
 
 
+class _ByteMixer(_ByteLinear):
+    """Its input has just been normalised, so one fixed step serves for every word."""
+
+    def __init__(self, mixer: Mixer) -> None:
+        super().__init__(mixer)
+        del self.one
+        self.step, self.no_offset = nn.Buffer(torch.tensor(_MIXER_STEP)), nn.Buffer(torch.tensor(0, dtype=torch.int8))
+
+    def forward(self, x: Tensor, neighbours: Tensor) -> Tensor:  # type: ignore[override]
+        x = torch.cat([x, torch.zeros_like(x[:1])])
+        as_bytes = symbolic("QuantizeLinear", (x, self.step, self.zero_point), dtype=torch.uint8, shape=x.shape)
+        around = functional.embedding(neighbours, as_bytes).flatten(1)
+        inputs = around, self.weight, self.step, self.scales, self.zero_point, self.no_offset, self.bias
+        shape = (around.shape[0], len(self.scales))
+        return symbolic("com.microsoft::MatMulIntegerToFloat", inputs, dtype=x.dtype, shape=shape, version=1)
+
+
 class _ByteEmbedding(nn.Module):
     def __init__(self, embedding: nn.Embedding) -> None:
         super().__init__()
@@ -63,12 +84,12 @@ class _ByteEmbedding(nn.Module):
         return functional.embedding(numbers, self.weight).float() * self.scales[numbers].unsqueeze(-1)
 
 
-def _with_byte_weights(network: TransformerNetwork) -> TransformerNetwork:
+def _with_byte_weights(network: Network) -> Network:
     small = copy.deepcopy(network).cpu().eval()
     small.set_submodule("piece_embedding", _ByteEmbedding(network.piece_embedding))
     for name, module in network.layers.named_modules():
         if isinstance(module, nn.Linear):
-            small.layers.set_submodule(name, _ByteLinear(module))
+            small.layers.set_submodule(name, _ByteMixer(module) if isinstance(module, Mixer) else _ByteLinear(module))
     return small
 
 
@@ -78,7 +99,7 @@ class NetworkWriter:
     def __init__(self) -> None:
         self._graph: onnx.ModelProto | None = None
 
-    def as_bytes(self, network: TransformerNetwork) -> bytes:
+    def as_bytes(self, network: Network) -> bytes:
         small = _with_byte_weights(network)
         self._graph = self._graph or _traced(small)
         weights = small.state_dict()
@@ -90,17 +111,28 @@ class NetworkWriter:
         return self._graph.SerializeToString()
 
 
-def _traced(network: TransformerNetwork) -> onnx.ModelProto:
-    pieces, owners = torch.ones(2, 7, dtype=torch.long), torch.ones(2, 7, dtype=torch.long)
-    example = pieces, owners, torch.zeros(2, 5, WORD_FEATURES), torch.ones(2, 5).long(), torch.ones(2, 3).long()
+def _example(network: nn.Module) -> tuple[tuple[str, ...], list[int], tuple[Tensor, ...]]:
+    """The names of the inputs, the axes whose length varies, and an input to trace with."""
+
+    def ones(*shape: int) -> Tensor:
+        return torch.ones(shape, dtype=torch.long)
+
+    if isinstance(network, ScoutNetwork):
+        return ScoutInput._fields, [0], (ones(37, 2), torch.zeros(37, WORD_FEATURES), ones(37), ones(37))
+    features, decided = torch.zeros(2, 5, WORD_FEATURES), ones(2, 3).bool()
+    return TransformerInput._fields, [0, 1], (ones(2, 7), ones(2, 7), features, ones(2, 5), ones(2, 3), decided)
+
+
+def _traced(network: nn.Module) -> onnx.ModelProto:
+    names, axes, example = _example(network)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network,
             example,
-            input_names=TransformerInput._fields,
+            input_names=names,
             output_names=["logits"],
-            dynamic_shapes=[{0: Dim.DYNAMIC, 1: Dim.DYNAMIC}] * len(example),
+            dynamic_shapes=[dict.fromkeys(axes, Dim.DYNAMIC)] * len(example),
             dynamo=True,
             optimize=False,  # the optimiser would merge and rename weights; ONNX Runtime optimises as it loads
             verbose=False,
@@ -120,15 +152,20 @@ def read_network(path: Path, settings: TransformerSettings) -> TransformerNetwor
     with torch.device("meta"):
         network = TransformerNetwork(settings)
     weights = read_weights(path, network.state_dict())
-    if "taken_back_head.bias" not in weights:
-        _add_what_format_1_lacks(weights)
-    network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
-    return network.eval()
-
-
-def _add_what_format_1_lacks(weights: dict[str, np.ndarray]) -> None:
-    """The newer features have no effect yet, and "taken back" starts as a copy of "edited"."""
+    # In a checkpoint of card format 1, the newer features have no effect, and "taken back" is a copy of "edited".
     features = weights["word_features.weight"]
     weights["word_features.weight"] = np.pad(features, ((0, 0), (0, WORD_FEATURES - features.shape[1])))
     for name in [name for name in weights if "word_head" in name]:
-        weights[name.replace("word_head", "taken_back_head")] = weights[name][[EDITED]]
+        weights.setdefault(name.replace("word_head", "taken_back_head"), weights[name][[EDITED]])
+    return _with_weights(network, weights)
+
+
+def read_scout(path: Path, settings: ScoutSettings) -> ScoutNetwork:
+    with torch.device("meta"):
+        network = ScoutNetwork(settings)
+    return _with_weights(network, read_weights(path, network.state_dict()))
+
+
+def _with_weights(network: Network, weights: dict[str, np.ndarray]) -> Network:
+    network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
+    return network.eval()

@@ -1,24 +1,42 @@
 """From words to the transformer's input. Case and punctuation are features of a word, not tokens of their own."""
 
+import struct
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from disfl_core.models.features.copy_features import duplicates
 from disfl_core.transcript.words import is_bracketed_pause, is_partial, plain_form, split_punctuation, spoken_indexes
 
-WINDOW, MARGIN = 96, 20
+WINDOW = 96
 _PIECES = 4
 _COPY_REACH = 12
 _TRAILS = (",，、", ".。", "?？", "!！", "…", "—", ";:", '"”)')
 _SHAPES = len(_TRAILS) + 5
 # The features after a word's copies and its shape.
-SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOINS_NEXT, _JOINS_LAST, WORD_FEATURES = (
-    range(2 * _COPY_REACH + _SHAPES, 2 * _COPY_REACH + _SHAPES + 8)
+SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOINS_NEXT, _JOINS_LAST, _GOES_ON = range(
+    2 * _COPY_REACH + _SHAPES, 2 * _COPY_REACH + _SHAPES + 8
 )
+WORD_FEATURES = _GOES_ON + 1
+_COMMA, _CAPITAL = 0, len(_TRAILS) + 1
+_PREFIX_REACH = 4
+# What is known of a word by itself. It is cached as bytes, so that a text becomes an array in one step.
+_RECORD = np.dtype(
+    [
+        ("pieces", "<i4", _PIECES),
+        ("piece_count", "<i4"),
+        ("initial", "<i4"),
+        ("form", "<i8"),
+        ("stem", "<i8"),
+        ("shape", "?", _SHAPES),
+        ("joined", "?"),
+    ]
+)
+_PACKED = struct.Struct(f"<{_PIECES + 2}i2q{_SHAPES + 1}?")
 JOINED = "\u2060"
 """Ends a heard word whose hyphen has no space after it, since "so-so" is not "so- so"."""
 
@@ -41,28 +59,93 @@ def heard_words(words: tuple[str, ...], spaces: Sequence[bool] = ()) -> tuple[li
     return indexes, tuple(words[index] + mark for index, mark in zip(indexes, marks, strict=True))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 10)
+def _marks(trail: str) -> tuple[bool, ...]:
+    trail = trail.replace("...", "…").replace("--", "—").replace("–", "—")
+    return tuple(any(mark in trail for mark in marks) for marks in _TRAILS)
+
+
 def _shape(word: str) -> tuple[bool, ...]:
     lead, core, trail = split_punctuation(word)
-    trail = trail.replace("...", "…").replace("--", "—").replace("–", "—")
-    return (
-        *(any(mark in trail for mark in marks) for marks in _TRAILS),
-        bool(lead),
-        core[:1].isupper(),
-        len(core) > 1 and core.isupper(),
-        plain_form(word).endswith("-"),
-        core[:1].isdigit(),
-    )
+    is_shouted = len(core) > 1 and core.isupper()
+    return *_marks(trail), bool(lead), core[:1].isupper(), is_shouted, is_partial(word), core[:1].isdigit()
+
+
+class Crop(NamedTuple):
+    """The words from `start` to `end` are read, to decide those from `first` to `until`."""
+
+    start: int
+    end: int
+    first: int
+    until: int
 
 
 class TransformerInput(NamedTuple):
     pieces: np.ndarray  # (batch, pieces)
-    word_of_piece: (
-        np.ndarray
-    )  # (batch, pieces): 0 for the opening token, 1 to n, n + 1 for the closing one, -1 for padding
+    word_of_piece: np.ndarray  # (batch, pieces): 0 opens, words count from 1 to n, n + 1 closes, -1 pads
     features: np.ndarray  # (batch, words + 2, WORD_FEATURES), indexed by word_of_piece
     identity: np.ndarray  # (batch, words + 2): equal for words with the same stem, and 0 where there is no word
     first_piece: np.ndarray  # (batch, words)
+    decided: np.ndarray  # (batch, words): not those that are only context
+
+
+class ScoutInput(NamedTuple):
+    pieces: np.ndarray  # (words, 2): the first and the last
+    features: np.ndarray  # (words, WORD_FEATURES)
+    before: np.ndarray  # (words): how many words of its own text come before each
+    after: np.ndarray
+
+
+@dataclass(frozen=True)
+class EncodedTexts:
+    """Texts end to end, with a row for each word."""
+
+    records: np.ndarray
+    features: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+    edge_pieces: tuple[int, int]
+
+    def for_scout(self) -> ScoutInput:
+        pieces, counts = self.records["pieces"], self.records["piece_count"]
+        outer = np.stack([pieces[:, 0], pieces[np.arange(len(counts)), counts - 1]], 1)
+        return ScoutInput(outer.astype(np.int64), self.features, self.before, self.after)
+
+    def whole(self) -> list[Crop]:
+        """A crop for each text."""
+        edges = zip(np.flatnonzero(self.before == 0).tolist(), np.flatnonzero(self.after == 0).tolist(), strict=True)
+        return [Crop(start, last + 1, start, last + 1) for start, last in edges]
+
+    def lengths(self, crops: Sequence[Crop]) -> list[int]:
+        """In pieces, with the two that open and close a crop."""
+        offsets = [0, *self.records["piece_count"].cumsum().tolist()]
+        return [offsets[crop.end] - offsets[crop.start] + 2 for crop in crops]
+
+    def batch(self, crops: Sequence[Crop]) -> TransformerInput:
+        starts, ends, firsts, untils = np.array(crops).T
+        rows, counts = np.arange(len(crops)), ends - starts
+        places = starts[:, None] + np.arange(counts.max())
+        is_word = places < ends[:, None]
+        records = self.records[places * is_word]
+        piece_counts = records["piece_count"] * is_word
+        first_piece = (piece_counts.cumsum(1) - piece_counts + 1) * is_word
+        closing = piece_counts.sum(1) + 1
+        pieces = np.zeros((len(crops), closing.max() + 1), dtype=np.int64)
+        word_of_piece = np.full_like(pieces, -1)
+        row, word, piece = np.nonzero(np.arange(_PIECES) < piece_counts[..., None])
+        pieces[row, first_piece[row, word] + piece] = records["pieces"][row, word, piece]
+        word_of_piece[row, first_piece[row, word] + piece] = word + 1
+        pieces[:, 0], pieces[rows, closing] = self.edge_pieces
+        word_of_piece[:, 0], word_of_piece[rows, closing] = 0, counts + 1
+        features = np.zeros((len(crops), counts.max() + 2, WORD_FEATURES), dtype=np.float32)
+        features[:, 1:-1][is_word] = self.features[places[is_word]]
+        features[:, :, SEGMENTED:_CUT_OFF_START] = self.features[starts, None, SEGMENTED:_CUT_OFF_START]
+        features[:, 0, _GOES_ON] = self.before[starts] > 0
+        features[rows, counts + 1, _GOES_ON] = self.after[ends - 1] > 0
+        identity = np.zeros(features.shape[:2], dtype=np.int64)
+        identity[:, 1:-1] = records["stem"] * is_word
+        decided = (places >= firsts[:, None]) & (places < untils[:, None])
+        return TransformerInput(pieces, word_of_piece, features, identity, first_piece, decided)
 
 
 class InputEncoder:
@@ -70,6 +153,7 @@ class InputEncoder:
         self.tokenizer = tokenizer
         self.opening, self.closing = tokenizer.encode("").ids
         self.pieces = lru_cache(maxsize=1 << 16)(self._pieces)
+        self._records = lru_cache(maxsize=1 << 17)(self._record)
 
     def _pieces(self, form: str) -> list[int]:
         # "don't" is two pieces without its apostrophe, and a partial word's hyphen is a feature.
@@ -77,44 +161,48 @@ class InputEncoder:
         pieces = self.tokenizer.encode(text, add_special_tokens=False).ids or [self.closing]
         return pieces if len(pieces) <= _PIECES else [*pieces[: _PIECES - 1], pieces[-1]]
 
+    def _record(self, word: str) -> bytes:
+        form = plain_form(word)
+        pieces, stem = self.pieces(form), form.partition("'")[0]
+        padded = (*pieces, *[0] * (_PIECES - len(pieces)))
+        is_joined = form[-1] == "-" and word[-1] == JOINED
+        return _PACKED.pack(*padded, len(pieces), ord(form[0]), hash(form), hash(stem), *_shape(word), is_joined)
+
     def length(self, words: Sequence[str]) -> int:
         """In pieces, with those that open and close the text."""
         return 2 + sum(map(len, map(self.pieces, map(plain_form, words))))
 
-    def __call__(self, batch: Sequence[Sequence[str]], segmented: Sequence[bool]) -> TransformerInput:
-        forms = [[plain_form(word) for word in words] for words in batch]
-        split = [[self.pieces(form) for form in row] for row in forms]
-        width, piece_width = max(map(len, batch)), max(sum(map(len, row)) for row in split) + 2
-        pieces = np.zeros((len(batch), piece_width), dtype=np.int64)
-        word_of_piece = np.full_like(pieces, -1)
-        first_piece = np.zeros((len(batch), width), dtype=np.int64)
-        same_word, identity = (np.zeros((len(batch), width + 2), dtype=np.int64) for _ in range(2))
-        features = np.zeros((len(batch), width + 2, WORD_FEATURES), dtype=np.float32)
-        shapes = features[:, :, 2 * _COPY_REACH : SEGMENTED]
-        for row, (words, own_forms, own_pieces) in enumerate(zip(batch, forms, split, strict=True)):
-            count = len(words)
-            owners = [0, *(at for at, word in enumerate(own_pieces, 1) for _ in word), count + 1]
-            pieces[row, : len(owners)] = [self.opening, *(piece for word in own_pieces for piece in word), self.closing]
-            word_of_piece[row, : len(owners)] = owners
-            first_piece[row, :count] = [at for at in range(1, len(owners) - 1) if owners[at] != owners[at - 1]]
-            seen: dict[str, int] = {}
-            same_word[row, 1 : count + 1] = [seen.setdefault(form, len(seen) + 1) for form in own_forms]
-            identity[row, 1 : count + 1] = [
-                seen.setdefault(form.partition("'")[0], len(seen) + 1) for form in own_forms
-            ]
-            shapes[row, 1 : count + 1] = [_shape(word) for word in words]
-            for at, form in enumerate(own_forms, 1):
-                if form[-1] == "-":
-                    begins = any(later.startswith(form[:-1]) for later in own_forms[at : at + 4])
-                    features[row, at, _CUT_OFF_START] = begins
-                    features[row, at, _JOINS_NEXT] = features[row, at + 1, _JOINS_LAST] = words[at - 1][-1] == JOINED
-                    continue
-                for later in own_forms[at : at + 3]:
-                    if later.startswith(form) and later != form:
-                        features[row, at, _BEGINS_LATER_WORD] = 1
+    def __call__(self, texts: Sequence[Sequence[str]], segmented: Sequence[bool]) -> EncodedTexts:
+        """No text may be empty."""
+        words = list(chain.from_iterable(texts))
+        records = np.frombuffer(b"".join(map(self._records, words)), _RECORD)
+        counts = np.array(list(map(len, texts)))
+        starts = counts.cumsum() - counts
+        before = np.arange(len(words)) - starts.repeat(counts)
+        after = counts.repeat(counts) - 1 - before
+        features = np.zeros((len(words), WORD_FEATURES), dtype=np.float32)
+        forms, shapes = records["form"].copy(), records["shape"]
+        for distance in range(1, _COPY_REACH + 1):
+            same = (forms[:-distance] == forms[distance:]) & (after[:-distance] >= distance)
+            features[distance:, _COPY_REACH - distance] = features[:-distance, _COPY_REACH + distance - 1] = same
+        features[:, 2 * _COPY_REACH : SEGMENTED] = shapes
         # Every word is told what the whole text has, since a missing comma means something only where others are there.
-        features[:, :, SEGMENTED] = np.array(segmented)[:, None]
-        features[:, :, _HAS_COMMAS] = shapes[:, :, 0].any(1, keepdims=True)
-        features[:, :, _HAS_CAPITALS] = shapes[:, :, len(_TRAILS) + 1].any(1, keepdims=True)
-        features[:, :, : 2 * _COPY_REACH] = duplicates(same_word, _COPY_REACH)
-        return TransformerInput(pieces, word_of_piece, features, identity, first_piece)
+        has_marks = np.logical_or.reduceat(shapes[:, [_COMMA, _CAPITAL]], starts)
+        features[:, SEGMENTED:_CUT_OFF_START] = np.column_stack([segmented, has_marks]).repeat(counts, 0)
+        features[:, _JOINS_NEXT] = records["joined"]
+        features[1:, _JOINS_LAST] = records["joined"][:-1] & (before[1:] > 0)
+        _mark_beginnings(features, words, records["initial"], after)
+        return EncodedTexts(records, features, before, after, (self.opening, self.closing))
+
+
+def _mark_beginnings(features: np.ndarray, words: Sequence[str], initials: np.ndarray, after: np.ndarray) -> None:
+    """Which words are the beginning of one that soon follows."""
+    for distance in range(1, _PREFIX_REACH + 1):
+        alike = (initials[:-distance] == initials[distance:]) & (after[:-distance] >= distance)
+        for at in np.flatnonzero(alike).tolist():
+            form, later = plain_form(words[at]), plain_form(words[at + distance])
+            if form[-1] == "-":
+                if later.startswith(form[:-1]):
+                    features[at, _CUT_OFF_START] = 1
+            elif distance < _PREFIX_REACH and later.startswith(form) and later != form:
+                features[at, _BEGINS_LATER_WORD] = 1

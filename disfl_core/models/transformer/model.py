@@ -2,42 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from disfl_core.models.base import Model, on_all_words
 from disfl_core.models.capabilities import Embeddings, LayerTrace
 from disfl_core.models.card import Card
+from disfl_core.models.features.filler_tags import fillers_from_tags
+from disfl_core.models.threads import mapped_ahead, usable_cores
 from disfl_core.models.transformer import output, safeguards
-from disfl_core.models.transformer.inputs import MARGIN, WINDOW, InputEncoder, TransformerInput, heard_words
+from disfl_core.models.transformer.crops import Care, crops_around, doubtful
+from disfl_core.models.transformer.inputs import WINDOW, Crop, EncodedTexts, InputEncoder, heard_words
+from disfl_core.models.transformer.runner import Runner
 from disfl_core.models.transformer.sentences import sentence_runs
-from disfl_core.models.windows import predict_in_windows, usable_cores
+from disfl_core.models.windows import batches_by_length
 from disfl_core.transcript import Unit
 from disfl_core.transcript.words import plain_form
 
 if TYPE_CHECKING:
     from disfl_core.models.transformer.network import TransformerNetwork
 
-TOKENIZER_FILE, NETWORK_FILE = "tokenizer.json", "network.onnx"
-_ERRORS_ONLY = 3
+TOKENIZER_FILE, NETWORK_FILE, SCOUT_FILE = "tokenizer.json", "network.onnx", "scout.onnx"
+_GROUP_WORDS = 20_000
 _BATCH_PIECES = 600
 
 
 class Transformer(Model):
+    """With both networks, the encoder reads only what the scout is unsure of. Either also works alone."""
+
     def __init__(
-        self, card: Card, tokenizer: Tokenizer, run: Callable[[TransformerInput], np.ndarray], workers: int = 1
+        self, card: Card, tokenizer: Tokenizer, *, run: Runner | None = None, scout: Runner | None = None
     ) -> None:
         super().__init__(card)
         self.encoder = InputEncoder(tokenizer)
-        self.run, self.workers = run, workers
+        self.run, self.scout = run, scout
+        self.care = Care()
+        # While one step runs Python, two more keep the other cores busy.
+        self.steps_at_once = 3 if usable_cores() > 1 else 1
 
     @property
     def cuts(self) -> bool:
@@ -51,17 +59,32 @@ class Transformer(Model):
     def logits(self, texts: Sequence[tuple[str, ...]], segmented: bool) -> list[np.ndarray]:
         """A row for each word of each non-empty text."""
         runs = [[text] if segmented else list(sentence_runs(text)) for text in texts]
-        predicted = predict_in_windows(
-            [run for own in runs for run in own],
-            lambda batch: self.run(self.encoder(batch, [segmented] * len(batch))),
-            WINDOW,
-            MARGIN,
-            _BATCH_PIECES,
-            self.workers,
-            self.encoder.length,
-        )
-        rows = iter(predicted)
-        return [np.concatenate(list(islice(rows, len(own)))) for own in runs]
+        distinct = list(dict.fromkeys(chain.from_iterable(runs)))
+        rows: dict[tuple[str, ...], np.ndarray] = {}
+        for group in _groups(distinct):
+            scored = self.rows(self.encoder(group, [segmented] * len(group)))
+            edges = pairwise(accumulate(map(len, group), initial=0))
+            rows |= {run: scored[start:end] for run, (start, end) in zip(group, edges, strict=True)}
+        return [np.concatenate([rows[run] for run in own]) for own in runs]
+
+    def _first_pass(self, texts: EncodedTexts) -> tuple[np.ndarray, list[Crop]]:
+        """The scout's rows, and what it leaves to the encoder."""
+        if self.scout:
+            rows = self.scout(texts.for_scout())
+            return rows, crops_around(doubtful(rows, self.care), texts, self.care)
+        count = len(texts.before)
+        return np.zeros((count, output.COLUMNS), np.float32), crops_around(np.ones(count, bool), texts, self.care)
+
+    def rows(self, texts: EncodedTexts) -> np.ndarray:
+        rows, crops = self._first_pass(texts)
+        if not self.run:
+            return rows
+        batches = [[crops[at] for at in own] for own in batches_by_length(texts.lengths(crops), _BATCH_PIECES)]
+        predicted = mapped_ahead(self.run, [texts.batch(batch) for batch in batches], usable_cores())
+        for batch, logits in zip(batches, predicted, strict=True):
+            for (start, _, first, until), own in zip(batch, logits, strict=True):
+                rows[first:until] = own[first - start : until - start]
+        return rows
 
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:
         return self._label(units, segmented=True)
@@ -72,55 +95,59 @@ class Transformer(Model):
     def _label(self, passages: Sequence[Unit], segmented: bool) -> list[Unit]:
         heard = [heard_words(passage.words, passage.spaces) for passage in passages]
         logits = iter(self.logits([words for _, words in heard if words], segmented and not self.cuts))
-        units = []
+        units: list[Unit] = []
         for passage, (indexes, words) in zip(passages, heard, strict=True):
-            if not indexes:
-                units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
-                continue
-            rows, bare = next(logits), passage.annotated()
-            if passage.unspaced:
-                spaces = passage.spaces
-                safeguards.tie_compounds(rows, words, [spaces[index] for index in indexes])
-            if self.cuts:
-                safeguards.keep_doubtful_fillers(rows)
-                safeguards.keep_negated_corrections(rows, words)
-                probability = output.cut_probability(rows, self.card.decision)
-            else:
-                probability = output.edited_probability(rows, self.card.decision, segmented)
-            edited = probability > self.threshold
-            ends = [(len(rows), passage.ending)] if segmented else list(output.unit_ends(rows, edited))
-            for (a, _), (b, ending) in pairwise([(0, passage.ending), *ends]):
-                start, end = indexes[a] if a else 0, indexes[b] if b < len(rows) else len(passage.words)
-                unit = replace(bare.part(start, end), ending=ending)
-                own = [index - start for index in indexes[a:b]]
-                units.append(
-                    on_all_words(
-                        unit, own, output.labelled(unit.keeping(own), rows[a:b], probability[a:b], edited[a:b])
-                    )
+            if indexes:
+                units += self._units(
+                    replace(passage.annotated(), origin="suggested"), indexes, words, next(logits), segmented
                 )
+            else:
+                units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
         return units
 
+    def _units(
+        self, passage: Unit, heard: list[int], words: Sequence[str], rows: np.ndarray, segmented: bool
+    ) -> Iterator[Unit]:
+        if passage.unspaced:
+            spaces = passage.spaces
+            safeguards.tie_compounds(rows, words, [spaces[index] for index in heard])
+        if self.cuts:
+            safeguards.keep_doubtful_fillers(rows)
+            safeguards.keep_negated_corrections(rows, words)
+            probability = output.cut_probability(rows, self.card.decision)
+        else:
+            probability = output.edited_probability(rows, self.card.decision, segmented)
+        edited, tags = (probability > self.threshold).tolist(), rows[:, output.FILLER].argmax(1).tolist()
+        ends = [(len(rows), passage.ending)] if segmented else output.unit_ends(rows, edited, tags)
+        for (a, _), (b, ending) in pairwise([(0, passage.ending), *ends]):
+            start, end = heard[a] if a else 0, heard[b] if b < len(rows) else len(passage.words)
+            unit, own = passage.part(start, end), [index - start for index in heard[a:b]]
+            fillers = fillers_from_tags(tags[a:b])
+            repairs = output.best_repairs(rows[a:b], edited[a:b], fillers) if any(edited[a:b]) else ()
+            labelled = unit.keeping(own).annotated(
+                repairs, fillers, ending=ending, probability=probability[a:b].tolist()
+            )
+            yield on_all_words(unit, own, labelled)
 
-def runner(network: Path | bytes) -> Callable[[TransformerInput], np.ndarray]:
-    """From a batch to its logits, on ONNX Runtime."""
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = _ERRORS_ONLY
-    # Batches run side by side instead, which keeps the cores busier than splitting each small matrix.
-    options.intra_op_num_threads = 1
-    # The fused layer norm is ten times slower than its parts.
-    session = onnxruntime.InferenceSession(
-        network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-    )
-    # Checkpoints of card format 1 read fewer features.
-    known = next(given.shape[-1] for given in session.get_inputs() if given.name == "features")
-    return lambda given: session.run(None, given._replace(features=given.features[..., :known])._asdict())[0]
+
+def _groups(texts: Sequence[tuple[str, ...]]) -> Iterator[list[tuple[str, ...]]]:
+    group: list[tuple[str, ...]] = []
+    words = 0
+    for text in texts:
+        group.append(text)
+        if (words := words + len(text)) >= _GROUP_WORDS:
+            yield group
+            group, words = [], 0
+    if group:
+        yield group
 
 
 class BundledTransformer(Transformer):
     def __init__(self, folder: Path, card: Card) -> None:
         self.folder = folder
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        super().__init__(card, tokenizer, runner(folder / NETWORK_FILE), workers=usable_cores())
+        scout = Runner(folder / SCOUT_FILE) if SCOUT_FILE in card.files else None
+        super().__init__(card, tokenizer, run=Runner(folder / NETWORK_FILE), scout=scout)
 
     @cached_property
     def network(self) -> TransformerNetwork:
@@ -138,12 +165,21 @@ class BundledTransformer(Transformer):
         name = "piece_embedding.weight"
         return read_weights(self.folder / NETWORK_FILE, [name])[name]
 
+    def read_by_encoder(self, words: tuple[str, ...]) -> list[bool]:
+        """For each word, whether the encoder reads it. The scout alone decides the others."""
+        indexes, heard = heard_words(words)
+        runs = list(sentence_runs(heard)) if self.cuts else [heard]
+        crops = self._first_pass(self.encoder(runs, [not self.cuts] * len(runs)))[1] if heard else []
+        read = {index for crop in crops for index in indexes[crop.start : crop.end]}
+        return [index in read for index in range(len(words))]
+
     def layer_trace(self, words: tuple[str, ...]) -> LayerTrace:
         """For the first window of words. A word's vector is its first piece's, and attention to it is to any piece."""
         import torch
 
         indexes, heard = heard_words(words)
-        given = self.encoder([heard[:WINDOW] or ("a",)], [not self.cuts])
+        text = self.encoder([heard[:WINDOW] or ("a",)], [not self.cuts])
+        given = text.batch(text.whole())
         with torch.inference_mode():
             states, attention = (
                 torch.cat(part).numpy() for part in self.network.encode(*map(torch.from_numpy, given[:4]))

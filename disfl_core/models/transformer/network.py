@@ -105,7 +105,7 @@ class Heads(nn.Module):
         return torch.cat([self.word_head(words), *edges, self.taken_back_head(words)], -1)
 
 
-def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
+def _doubt(logits: Tensor, decided: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
     """For each text, how far its least sure decision is from being sure enough: above 0, it is doubtful."""
 
     def lead(scores: Tensor) -> Tensor:
@@ -119,7 +119,7 @@ def _doubt(logits: Tensor, first_piece: Tensor, finds_units: Tensor, skipped: fl
     repairs = torch.minimum(if_fluent, skipped * _SURE_OF_REPAIRS - margin)
     endings = lead(logits[..., ENDING]) - _NEVER * ~finds_units
     tags = eased * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
-    return (torch.maximum(repairs, tags) + _NEVER * (first_piece == 0)).amax(1)
+    return (torch.maximum(repairs, tags) + _NEVER * ~decided).amax(1)
 
 
 class TransformerNetwork(Heads):
@@ -167,6 +167,7 @@ class TransformerNetwork(Heads):
         features: Tensor,
         identity: Tensor,
         first_piece: Tensor,
+        decided: Tensor,
         goes_on: Callable[[Tensor], Tensor] | None = None,
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """At each exit and after the last layer: which texts of the batch have come this far, and their logits.
@@ -184,7 +185,7 @@ class TransformerNetwork(Heads):
             logits = cast(Heads, self.exits[str(depth)]).logits(x, first_piece)
             yield texts, logits
             if goes_on is None:
-                doubt = _doubt(logits, first_piece, finds_units, 1 - depth / len(self.layers))
+                doubt = _doubt(logits, decided, finds_units, 1 - depth / len(self.layers))
             elif str(depth) == first_exit:
                 doubt = goes_on(logits).float()
             else:
@@ -192,16 +193,21 @@ class TransformerNetwork(Heads):
             # An ONNX graph cannot go on with no text. If all are sure, one rides along under a spare number.
             texts = torch.where(doubt > 0, texts, pieces.shape[0])
             going = ((doubt > 0) | (doubt == doubt.max())).nonzero()[:, 0]
-            x, relations, padding, first_piece, finds_units, texts = (
-                part.index_select(0, going) for part in (x, relations, padding, first_piece, finds_units, texts)
-            )
+            parts = x, relations, padding, first_piece, decided, finds_units, texts
+            x, relations, padding, first_piece, decided, finds_units, texts = (p.index_select(0, going) for p in parts)
         yield texts, self.logits(x, first_piece)
 
     def forward(
-        self, pieces: Tensor, word_of_piece: Tensor, features: Tensor, identity: Tensor, first_piece: Tensor
+        self,
+        pieces: Tensor,
+        word_of_piece: Tensor,
+        features: Tensor,
+        identity: Tensor,
+        first_piece: Tensor,
+        decided: Tensor,
     ) -> Tensor:
         """Each text's logits from the last stage that it needed."""
-        (_, logits), *deeper = self.stages(pieces, word_of_piece, features, identity, first_piece)
+        (_, logits), *deeper = self.stages(pieces, word_of_piece, features, identity, first_piece, decided)
         logits = torch.cat([logits, logits[:1]])
         for texts, better in deeper:
             logits = logits.index_put((texts,), better)

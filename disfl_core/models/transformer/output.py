@@ -1,13 +1,12 @@
 """From the transformer's scores for each word to well-formed units."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from disfl_core.models.card import Decision
-from disfl_core.models.features.filler_tags import FILLER_TAGS, fillers_from_tags
-from disfl_core.transcript import MAX_DEPTH, Ending, Filler, Repair, Unit
+from disfl_core.models.features.filler_tags import FILLER_TAGS
+from disfl_core.transcript import MAX_DEPTH, Ending, Filler, Repair
 
 REACH = 32
 ENDINGS: tuple[Ending, ...] = ("open", "complete", "abandoned")
@@ -22,16 +21,22 @@ END = slice(START.stop, START.stop + REACH)
 """If a `+` follows this word: how many words after it the bracket closes."""
 TAKEN_BACK = END.stop
 """Edited, or in a false start. Checkpoints of card format 1 lack this column."""
+COLUMNS = TAKEN_BACK + 1
 
-_PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] in "FED"]
-_FILLED_PAUSE_TAGS = [number for number, tag in enumerate(FILLER_TAGS) if tag[-1] == "F"]
+
+def tags_of(kinds: str) -> np.ndarray:
+    """For each filler tag, whether it is of one of these kinds."""
+    return np.array([tag[-1] in kinds for tag in FILLER_TAGS])
+
+
+IS_FILLED_PAUSE, _IS_PAUSE = tags_of("F"), tags_of("FED")
 _UNLIKELY_INTERRUPTION = 0.003
 _SURE_INTERRUPTION, _NEVER = 1.5, -10.0
 _LONGEST_CHAIN = MAX_DEPTH // 4
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    return 1 / (1 + np.exp(-np.maximum(logits, -30)))
 
 
 def _bracket_logits(rows: np.ndarray) -> np.ndarray:
@@ -65,14 +70,14 @@ def cut_probability(rows: np.ndarray, decision: Decision) -> np.ndarray:
     """
     logits = rows[:, TAKEN_BACK].astype(float)
     if logits.max() > 0:
-        is_pause = np.isin(rows[:, FILLER].argmax(1), _FILLED_PAUSE_TAGS)
+        is_pause = IS_FILLED_PAUSE[rows[:, FILLER].argmax(1)]
         words = np.flatnonzero(~is_pause)
         own, ends_try = logits[words], rows[words, INTERRUPTION] > _SURE_INTERRUPTION
         opens_try = np.concatenate([[True], (own[:-1] <= 0) | (own[1:] <= 0) | ends_try[:-1]])[: len(own)]
         tries = opens_try.cumsum() - 1
         logits[words] = shared = (np.bincount(tries, own) / np.bincount(tries))[tries]
         pauses = np.flatnonzero(is_pause)
-        around, after = np.pad(shared, 1, constant_values=_NEVER), np.searchsorted(words, pauses)
+        around, after = np.concatenate([[_NEVER], shared, [_NEVER]]), np.searchsorted(words, pauses)
         logits[pauses] = np.minimum(around[after], around[after + 1])
     return _calibrated(logits, decision.cut_scale, decision.cut_shift)
 
@@ -81,25 +86,20 @@ def _calibrated(logits: np.ndarray, scale: float | None, shift: float | None) ->
     return _sigmoid((1.0 if scale is None else scale) * logits + (shift or 0.0))
 
 
-def unit_ends(rows: np.ndarray, edited: np.ndarray) -> Iterator[tuple[int, Ending]]:
+def unit_ends(rows: np.ndarray, edited: list[bool], tags: list[int]) -> Iterator[tuple[int, Ending]]:
     """Where each unit ends, and how. None ends inside a reparandum or the interregnum after it."""
     endings = rows[:, ENDING]
-    ends_here = (np.logaddexp(endings[:, 1], endings[:, 2]) > endings[:, 0]).tolist()
-    is_pause = np.isin(rows[:, FILLER].argmax(1), _PAUSE_TAGS).tolist()
-    in_repair = False
-    for index, is_edited in enumerate(edited.tolist()):
-        in_repair = is_edited or (in_repair and is_pause[index])
-        if (ends_here[index] and not in_repair) or index == len(rows) - 1:
+    likely = np.flatnonzero(np.logaddexp(endings[:-1, 1], endings[:-1, 2]) > endings[:-1, 0]).tolist()
+    last_word, looked_until = 0, 0
+    for index in [*likely, len(rows) - 1]:
+        before = range(index, looked_until - 1, -1)
+        last_word = next((at for at in before if edited[at] or not _IS_PAUSE[tags[at]]), last_word)
+        looked_until = index + 1
+        if not edited[last_word] or index == len(rows) - 1:
             yield index + 1, ENDINGS[1 + int(endings[index, 2] > endings[index, 1])]
 
 
-def labelled(unit: Unit, rows: np.ndarray, probability: np.ndarray, edited: np.ndarray) -> Unit:
-    fillers = fillers_from_tags(rows[:, FILLER].argmax(1).tolist())
-    repairs = _repairs(rows, edited.tolist(), fillers) if edited.any() else ()
-    return replace(unit.annotated(repairs, fillers), probability=tuple(probability.tolist()))
-
-
-def _repairs(rows: np.ndarray, edited: list[bool], fillers: list[Filler]) -> list[Repair]:
+def best_repairs(rows: np.ndarray, edited: list[bool], fillers: list[Filler]) -> list[Repair]:
     """The best-scored brackets that nest, and whose edited words are exactly `edited`.
 
     Interruption points are taken from the right, so each repair only has to fit in with those already chosen.

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from disfl_core.models.features.filler_tags import FILLER_TAGS
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.inputs import JOINED
 from disfl_core.transcript.words import plain_form
@@ -12,7 +11,8 @@ from disfl_core.transcript.words import plain_form
 _PREFIXES = frozenset("re- co- de- pre- sub- un- ex- non- mid- over- under-".split())
 _SURELY_NOT = -10.0
 _SURE_PAUSE, _SURE_MARKER = 0.9, 0.7
-_PAUSE, _MARKER, _EDITING = ([at for at, tag in enumerate(FILLER_TAGS) if tag[-1] == kind] for kind in "FDE")
+_MAY_BE_MEANT = np.where(output.IS_FILLED_PAUSE, 1 - _SURE_PAUSE, np.where(output.tags_of("D"), 1 - _SURE_MARKER, 1))
+_IS_EDITING = output.tags_of("ED")
 
 
 def _is_first_half(words: Sequence[str], at: int) -> bool:
@@ -42,9 +42,7 @@ def keep_doubtful_fillers(rows: np.ndarray) -> None:
     """A word that may be meant, such as a unit of measure, is no pause or marker."""
     scores = rows[:, output.FILLER]
     shares = np.exp(scores - scores.max(1, keepdims=True))
-    meant = shares[:, 0] / shares.sum(1)
-    scores[np.ix_(meant > 1 - _SURE_PAUSE, _PAUSE)] = _SURELY_NOT
-    scores[np.ix_(meant > 1 - _SURE_MARKER, _MARKER)] = _SURELY_NOT
+    scores[shares[:, :1] > _MAY_BE_MEANT * shares.sum(1, keepdims=True)] = _SURELY_NOT
 
 
 def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
@@ -54,5 +52,5 @@ def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
         if plain_form(words[start - 1]) != "not" or taken_back[start - 1] > 0:
             continue
         end = next((at for at in range(start, len(rows)) if taken_back[at] <= 0), len(rows))
-        if np.isin(rows[end : end + 2, output.FILLER].argmax(1), _EDITING + _MARKER).any():
+        if _IS_EDITING[rows[end : end + 2, output.FILLER].argmax(1)].any():
             taken_back[start:end] = 0

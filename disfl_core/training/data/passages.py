@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from disfl_core.evaluation.protocols import passages
-from disfl_core.models.transformer.inputs import WINDOW, heard_words
+from disfl_core.models.transformer.inputs import WINDOW, EncodedTexts, InputEncoder, heard_words
 from disfl_core.models.transformer.sentences import ends_sentence
 from disfl_core.training.data.made_up_repairs import stuttered, with_pause
 from disfl_core.training.data.marked_passages import MarkedPassage
@@ -30,6 +30,10 @@ class Example(NamedTuple):
     """Whether the model is told that this is exactly one unit."""
     is_conversation: bool = False
     """Only here is a teacher asked."""
+
+
+def encoded(encoder: InputEncoder, examples: Sequence[Example]) -> EncodedTexts:
+    return encoder([one.words for one in examples], [one.segmented for one in examples])
 
 
 def as_heard(unit: Unit) -> Unit:

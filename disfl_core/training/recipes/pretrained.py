@@ -53,6 +53,10 @@ def pretrained_encoder(name: str) -> tuple[Any, Tokenizer]:
     return encoder, tokenizer
 
 
+def mask_piece(tokenizer: Tokenizer) -> int:
+    return next(filter(None, map(tokenizer.token_to_id, ("[MASK]", "<mask>"))), 0)
+
+
 def piece_vectors(size: int) -> tuple[torch.Tensor, Tokenizer]:
     """A pretrained table of word pieces, reduced to its first principal components, each with variance 1."""
     encoder, tokenizer = pretrained_encoder(_WORD_VECTORS)

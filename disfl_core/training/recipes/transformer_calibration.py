@@ -15,6 +15,7 @@ from disfl_core.models.card import Decision
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.model import Transformer
 from disfl_core.training.data.marked_passages import MarkedPassage
+from disfl_core.training.recipe import Schedule
 from disfl_core.transcript import Transcript
 from disfl_core.transcript.words import FILLED_PAUSES, plain_form
 
@@ -26,6 +27,42 @@ class CutScore(NamedTuple):
     f1: float
     lost: float
     """Meant words that are cut, for each 1,000 spoken."""
+
+
+def calibrate(
+    model: Transformer, dev: Sequence[Transcript], dev_passages: Sequence[MarkedPassage], schedule: Schedule
+) -> dict[str, float]:
+    """With both kinds of dev data, `f1` is the mean of their scores."""
+    scores = calibrate_edited(model, dev) if dev else {}
+    if dev_passages:
+        logits = model.logits([passage.unit.words for passage in dev_passages], segmented=False)
+        cuts = calibrate_cuts(model.card.decision, dev_passages, logits, schedule.most_lost)
+        if schedule.gold_has_gaps:
+            _calibrate_edited_on_passages(model.card.decision, dev_passages, logits)
+        scores |= {"edited_f1": scores["f1"]} if dev else {}
+        scores |= {"cut_f1": cuts.f1, "lost": cuts.lost, "f1": (scores.get("f1", cuts.f1) + cuts.f1) / 2}
+    return scores
+
+
+def _threshold(f1: float) -> float:
+    """For calibrated probabilities the best threshold is half the F1, which is steadier than a search."""
+    return round(max(f1 / 200, _LOWEST_THRESHOLD), 2)
+
+
+def _is_counted(passage: MarkedPassage) -> np.ndarray:
+    return np.array([plain_form(word) not in FILLED_PAUSES for word in passage.unit.words])
+
+
+def _calibrate_edited_on_passages(decision: Decision, dev: Sequence[MarkedPassage], logits: list[np.ndarray]) -> None:
+    """Inside a given unit a false start is a restart. In undivided text it is more often an abandoned unit."""
+    counts = np.concatenate(list(map(_is_counted, dev)))
+    found = np.concatenate([output.edited_probability(rows, Decision(), segmented=True) for rows in logits])[counts]
+    taken_back = np.concatenate([passage.unit.edited for passage in dev])[counts]
+    owners = [owner for passage in dev for owner in passage.unit.owners]
+    replaced = np.array([bool(owner and owner.end > owner.interruption) for owner in owners])[counts]
+    decision.scale, decision.shift, calibrated = platt_scaling(taken_back, found)
+    decision.undivided_scale, decision.undivided_shift, _ = platt_scaling(replaced, found)
+    decision.threshold = _threshold(best_threshold(taken_back, calibrated)[1])
 
 
 def calibrate_edited(model: Transformer, dev: Sequence[Transcript]) -> dict[str, float]:
@@ -44,18 +81,17 @@ def calibrate_edited(model: Transformer, dev: Sequence[Transcript]) -> dict[str,
     together = map(np.concatenate, zip(*(one.labels_and_probabilities for one in undivided), strict=True))
     decision.undivided_scale, decision.undivided_shift, _ = platt_scaling(*together)
     _, f1 = best_threshold(labels, calibrated)
-    # For calibrated probabilities the best threshold is half the F1, which is steadier than a search.
-    decision.threshold = round(max(f1 / 200, _LOWEST_THRESHOLD), 2)
+    decision.threshold = _threshold(f1)
     exact = system.exact_repairs.f1
     return {"f1": f1, "exact_repair_f1": exact, "calibration_error": calibration_error(labels, calibrated)}
 
 
-def calibrate_cuts(model: Transformer, dev: Sequence[MarkedPassage], most_lost: float) -> CutScore:
+def calibrate_cuts(
+    decision: Decision, dev: Sequence[MarkedPassage], logits: list[np.ndarray], most_lost: float
+) -> CutScore:
     """Of the thresholds that lose few enough meant words, take the best by F1; else the one that loses least."""
-    decision = model.card.decision
     decision.cut_scale = decision.cut_shift = None
-    logits = model.logits([passage.unit.words for passage in dev], segmented=False)
-    counted = [np.array([plain_form(word) not in FILLED_PAUSES for word in passage.unit.words]) for passage in dev]
+    counted = list(map(_is_counted, dev))
     counts = np.concatenate(counted)
     labels = np.concatenate([passage.unit.edited for passage in dev])
     unscaled = np.concatenate([output.cut_probability(rows, decision) for rows in logits])

@@ -1,10 +1,13 @@
 """The loss for missing the transformer's targets."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from disfl_core.models.transformer import output
+from disfl_core.training.data.passages import Example
 from disfl_core.training.data.targets import ANY
 
 OUTPUT_WEIGHTS = {
@@ -32,6 +35,10 @@ def _outputs(rows: Tensor) -> dict[str, Tensor]:
     }
 
 
+def targets_end_to_end(examples: Sequence[Example]) -> dict[str, Tensor]:
+    return {name: torch.tensor([value for one in examples for value in one.targets[name]]) for name in OUTPUT_WEIGHTS}
+
+
 def word_losses(rows: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
     """For each output, (texts, words): minus the log of the probability of all the classes that would be right."""
     losses = {}
@@ -40,6 +47,12 @@ def word_losses(rows: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
         right = logits.log_softmax(-1).masked_fill(is_right == 0, _NEVER).logsumexp(-1)
         losses[name] = -right * (targets[name] != ANY)
     return losses
+
+
+def is_hard(rows: Tensor, targets: dict[str, Tensor], least_loss: float) -> Tensor:
+    """For each word, whether an output that decides the clean text is far from its target."""
+    losses = word_losses(rows, targets)
+    return torch.stack([losses[name] for name in ("taken_back", "edited", "filler")]).amax(0) >= least_loss
 
 
 def text_losses(rows: Tensor, targets: dict[str, Tensor], teacher_rows: Tensor, is_taught: Tensor) -> Tensor:

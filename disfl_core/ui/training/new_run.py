@@ -187,10 +187,11 @@ def new_run_form() -> None:
         try:
             plan = _plan(labels[0], cards[job.against])
             _show_plan(plan, cards[job.against], cards[job.start] if job.start else None)
-            if not job.start and ARCHITECTURES[str(job.architecture)].needs_encoder:
+            architecture = ARCHITECTURES[cards[job.start].architecture if job.start else str(job.architecture)]
+            if not job.start and architecture.needs_encoder:
                 require("transformers")
-            if (cards[job.start].architecture if job.start else job.architecture) == "transformer":
-                require("onnxscript")
+            if architecture.training_package:
+                require(architecture.training_package)
             if st.button("Start training", type="primary"):
                 require_trainer()
                 with st.spinner("Starting…"):

@@ -1,0 +1,51 @@
+"""Which words the scout is unsure of, and the stretches around them that the encoder reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from disfl_core.models.transformer import output
+from disfl_core.models.transformer.inputs import WINDOW, Crop, EncodedTexts
+from disfl_core.models.windows import window_spans
+
+_WINDOW_MARGIN = 20
+# The encoder also decides this many words on each side, since it may draw a cut wider than the scout did.
+_SPREAD = 2
+
+
+class Care(NamedTuple):
+    """How much the encoder reads."""
+
+    unlikely: float = -2.5
+    sure: float = 4.0
+    """Between these log odds of being cut, a word is doubtful."""
+    before: int = 5
+    after: int = 7
+    """Words of context."""
+
+
+def doubtful(rows: np.ndarray, care: Care) -> np.ndarray:
+    repair, fillers = rows[:, [output.EDITED, output.TAKEN_BACK]], rows[:, output.FILLER]
+    pause = fillers[:, output.IS_FILLED_PAUSE].max(1) - fillers[:, ~output.IS_FILLED_PAUSE].max(1)
+    may_be_repair = (repair.max(1) > care.unlikely) & (repair.min(1) < care.sure)
+    # A filled pause goes whether or not it lies in a reparandum.
+    return (may_be_repair | (pause > care.unlikely)) & (pause < care.sure)
+
+
+def crops_around(is_doubtful: np.ndarray, texts: EncodedTexts, care: Care) -> list[Crop]:
+    """Doubtful words whose contexts would overlap share a crop. None passes its own text's edge, or a window's size."""
+    places = np.flatnonzero(is_doubtful)
+    if not len(places):
+        return []
+    starts = places - np.minimum(texts.before[places], care.before)
+    ends = places + np.minimum(texts.after[places], care.after) + 1
+    opens = np.flatnonzero(np.concatenate([[True], starts[1:] >= ends[:-1]]))
+    closes = np.append(opens[1:], len(places)) - 1
+    crops = []
+    for start, end, first, last in np.stack([starts[opens], ends[closes], places[opens], places[closes]], 1).tolist():
+        for window in window_spans(end - start, WINDOW, _WINDOW_MARGIN):
+            crop = Crop(*(start + edge for edge in window))
+            crops.append(
+                crop._replace(first=max(crop.first, first - _SPREAD), until=min(crop.until, last + 1 + _SPREAD))
+            )
+    return crops
