@@ -78,9 +78,14 @@ def read_inputs(
     format_name: str | None = None,
     options: Mapping[str, str] | None = None,
     on_failure: OnFailure = stop,
+    *,
+    stdin: bytes | None = None,
 ) -> Iterator[Transcript]:
-    """Each document of the files and folders named, with its warnings printed. `-` is standard input."""
-    documents: Iterable[Transcript] = named_apart(_documents(paths, split, format_name, options, on_failure))
+    """Each document of the files and folders named, with its warnings printed. `-` is standard input.
+
+    `stdin` is its content, if that has been read already.
+    """
+    documents: Iterable[Transcript] = named_apart(_documents(paths, split, format_name, options, on_failure, stdin))
     if references := (options or {}).get("reference"):
         from disfl_core.formats.pairs.pairing import with_references
 
@@ -97,10 +102,12 @@ def _documents(
     format_name: str | None,
     options: Mapping[str, str] | None,
     on_failure: OnFailure,
+    stdin: bytes | None = None,
 ) -> Iterator[Transcript]:
     if STANDARD_STREAM in paths:
         try:
-            yield from read_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin", format_name, options)
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if stdin is None else stdin
+            yield from read_bytes(data, "stdin", format_name, options)
         except DisflError as error:
             on_failure(error)
     files = corpus_files((path for path in paths if path != STANDARD_STREAM), split, on_failure)
@@ -110,14 +117,16 @@ def _documents(
 class Inputs:
     """The documents of `add_inputs`, read as they are asked for. A bad file is reported and left out."""
 
-    def __init__(self, options: Namespace, split: str | None = None) -> None:
-        self.options, self.split = options, split
+    def __init__(self, options: Namespace, split: str | None = None, *, stdin: bytes | None = None) -> None:
+        self.options, self.split, self.stdin = options, split, stdin
         self.exit_status = 0
 
     def __iter__(self) -> Iterator[Transcript]:
         options = self.options
         given = reading_options(options)
-        transcripts = read_inputs(options.inputs, self.split, options.input_format, given, self._report)
+        transcripts = read_inputs(
+            options.inputs, self.split, options.input_format, given, self._report, stdin=self.stdin
+        )
         return map(turns_as_units, transcripts) if options.lines else transcripts
 
     def _report(self, error: DisflError) -> None:

@@ -108,7 +108,7 @@ def _without_header(call: bytes) -> bytes:
     """Only a file's first call could have a header, so what ours says goes in comments after the call."""
     if not (header := _OWN_HEADER.match(call)):
         return call
-    comments = b"".join(b"<<%s>>\n" % line.replace(b">", rb"\u003e") for line in header[1].splitlines())
+    comments = b"".join(_comment(line.decode()).encode() for line in header[1].splitlines())
     return call[header.end() :].rstrip() + b"\n" + comments
 
 
@@ -133,13 +133,18 @@ def _ready_for_another(call: bytes) -> bytes:
     return call if _BLANK_LINE_AT_END.search(call.decode("latin-1")) else call.rstrip() + b"\n\n"
 
 
+def _label(number: int) -> str:
+    return ascii_uppercase[number] if number < 26 else f"S{number + 1}"
+
+
 def _speaker_labels(speakers: list[str]) -> dict[str, str]:
     if all(len(speaker) == 1 and speaker in ascii_uppercase for speaker in speakers):
         return {speaker: speaker for speaker in speakers}
-    return {name: ascii_uppercase[at] if at < 26 else f"S{at + 1}" for at, name in enumerate(speakers)}
+    return {name: _label(at) for at, name in enumerate(speakers)}
 
 
-def _new_text(transcript: Transcript) -> str:
+def _turns_and_facts(transcript: Transcript) -> tuple[list[tuple[str, str]], list[str]]:
+    """The speaker and the markup of each turn that has words, and what a header must say of them."""
     turns: list[list[str]] = [[] for _ in transcript.turns]
     merge = any(unit.unspaced for unit in transcript.units) and all(
         len(divided(word)) == 1 for unit in transcript.units for word in unit.words
@@ -147,12 +152,43 @@ def _new_text(transcript: Transcript) -> str:
     for unit, turn_indexes in zip(transcript.units, transcript.turn_indexes(), strict=True):
         for word, turn_index in zip(marked_words(unit, merge), turn_indexes, strict=True):
             turns[turn_index] += [word] if word else []
-    spoken = [(turn.speaker, words) for turn, words in zip(transcript.turns, turns, strict=True) if words]
+    spoken = [(turn.speaker, " ".join(words)) for turn, words in zip(transcript.turns, turns, strict=True) if words]
+    return spoken, list(filter(None, [statement(transcript), _DIVIDED if merge else ""]))
+
+
+def _names(labels: dict[str, str]) -> list[str]:
+    return [f"SPEAKER_{to}:\t{json.dumps(name, ensure_ascii=False)}" for name, to in labels.items() if name != to]
+
+
+def _comment(fact: str) -> str:
+    return "<<{}>>\n".format(fact.replace(">", r"\u003e"))
+
+
+def _new_text(transcript: Transcript) -> str:
+    spoken, facts = _turns_and_facts(transcript)
     labels = _speaker_labels(list(dict.fromkeys(speaker for speaker, _ in spoken)))
-    facts = [statement(transcript), _DIVIDED if merge else ""]
-    facts += [f"SPEAKER_{to}:\t{json.dumps(name, ensure_ascii=False)}" for name, to in labels.items() if name != to]
-    header = "".join(f"{fact}\n" for fact in facts if fact)
-    body = "\n".join(
-        f"{labels[speaker]}.{number}:  {' '.join(words)}\n" for number, (speaker, words) in enumerate(spoken, 1)
-    )
+    header = "".join(f"{fact}\n" for fact in [*facts, *_names(labels)])
+    body = "\n".join(f"{labels[speaker]}.{number}:  {words}\n" for number, (speaker, words) in enumerate(spoken, 1))
     return f"{header}\n{RULE}\n\n{body}" if header else body
+
+
+class GrowingCall:
+    """One call, written a few turns at a time. What a header would say follows the turns, in comments."""
+
+    def __init__(self) -> None:
+        self.labels: dict[str, str] = {}
+        self.told: set[str] = set()
+        self.turns = 0
+
+    def __call__(self, transcript: Transcript) -> bytes:
+        spoken, facts = _turns_and_facts(transcript)
+        lines = []
+        for speaker, words in spoken:
+            self.turns += 1
+            label = self.labels.setdefault(speaker, _label(len(self.labels)))
+            lines.append(f"{label}.{self.turns}:  {words}\n")
+        for fact in [*facts, *_names(self.labels)]:
+            if (subject := fact.partition("\t")[0]) not in self.told:
+                self.told.add(subject)
+                lines.append(_comment(fact))
+        return "".join(lines).encode()
