@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from disfl_core.models.base import Model
@@ -32,7 +32,8 @@ def rank_suspects(gold: Sequence[Transcript], model: Model) -> list[Suspect]:
     """Every unit, the most doubtful first."""
     model = model.for_scoring()
     units = [(transcript.name, unit) for transcript in gold for unit in transcript.units]
-    predictions = model.annotate([unit for _, unit in units])
+    labelled = model.label_each(replace(transcript, segmented=True) for transcript in gold)
+    predictions = (unit for transcript in labelled for unit in transcript.units)
     usage: dict[Pattern, Counter[bool]] = defaultdict(Counter)
     for _, unit in units:
         for pattern, edited in _doubled_words(unit):

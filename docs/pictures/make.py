@@ -31,7 +31,8 @@ LONG_TURN = (
 )
 STYLE = """<style>body { margin: 0 } #shown { font: 19px/1.9 sans-serif; padding: 22px 28px; width: 1000px }
 pre#shown { font: 16px/1.6 monospace; margin: 0; background: #1c2024; color: #e6e8eb; white-space: pre-wrap }
-pre b { color: #5fd4c0; font-weight: normal } mark { background: #d3f0ea; padding: 3px 0 } s { color: #c62a2f }</style>"""
+pre b { color: #5fd4c0; font-weight: normal } mark { background: #d3f0ea; padding: 3px 0 }
+s { color: #c62a2f }</style>"""
 
 Picture = Callable[[Page, str, Path], bytes]
 PICTURES: dict[str, Picture] = {}

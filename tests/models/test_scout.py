@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import disfl_core
 from disfl_core.models.threads import mapped_ahead
-from disfl_core.models.transformer.crops import Care, crops_around
+from disfl_core.models.transformer.crops import CUTTING, crops_around
 from disfl_core.models.transformer.inputs import WINDOW, Crop
 from disfl_core.sample import read_sample
 from disfl_core.training.data.passages import Example
@@ -24,7 +24,7 @@ def model():
 
 @given(st.lists(st.integers(1, 300), min_size=1, max_size=4), st.floats(0, 1), st.integers(0, 99))
 def test_each_doubtful_word_is_decided_once_with_its_context(model, lengths, share, seed):
-    texts, care = model.encoder([["so"] * length for length in lengths], [False] * len(lengths)), Care()
+    texts, care = model.inputs([["so"] * length for length in lengths], [False] * len(lengths)), CUTTING
     is_doubtful = np.random.default_rng(seed).random(sum(lengths)) < share**3
     crops = crops_around(is_doubtful, texts, care)
     assert all(one.until <= later.first for one, later in pairwise(crops))
@@ -38,15 +38,15 @@ def test_each_doubtful_word_is_decided_once_with_its_context(model, lengths, sha
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=30), min_size=1, max_size=4))
 def test_the_scout_sees_nothing_of_the_texts_beside_one(model, texts):
     def rows(own):
-        return model.scout(model.encoder(own, [False] * len(own)).for_scout())
+        return model.scout(model.inputs(own, [False] * len(own)).for_scout())
 
     assert np.array_equal(rows(texts), np.concatenate([rows([text]) for text in texts]))
 
 
 def test_the_encoder_reads_only_a_part_of_fluent_speech(model, monkeypatch):
     fluent = [unit for talk in read_sample() for unit in talk.units if not unit.repairs]
-    read, run = [], model.run
-    monkeypatch.setattr(model, "run", lambda batch: read.append((batch.first_piece > 0).sum()) or run(batch))
+    read, run = [], model.encoder
+    monkeypatch.setattr(model, "encoder", lambda batch: read.append((batch.first_piece > 0).sum()) or run(batch))
     model.annotate(fluent)
     assert 0 < sum(read) < sum(unit.word_count for unit in fluent) / 4
 

@@ -97,7 +97,7 @@ def test_a_search_resumes_and_keeps_its_best(data, tmp_path):
 def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
     from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
-    tokenizer = disfl_core.load().encoder.tokenizer
+    tokenizer = disfl_core.load().inputs.tokenizer
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 30522}
     sizes |= {"hidden_dim": 48} if kind == "distilbert" else {"intermediate_size": 48, "embedding_size": 32}
     original = AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.3, **sizes)).eval()
@@ -115,7 +115,7 @@ def test_our_network_computes_what_the_pretrained_encoder_does(tmp_path, kind):
 def test_only_a_text_that_is_sure_leaves_at_an_exit(sure):
     sizes = {"piece_count": 30522, "positions": 20, "size": 16, "heads": 2, "inner_size": 8}
     network = TransformerNetwork(TransformerSettings(layers=2, exits=[1], **sizes)).eval()
-    inputs = as_tensors([["we", "we"], ["a", "b", "c"], ["so"]], disfl_core.load().encoder.tokenizer)
+    inputs = as_tensors([["we", "we"], ["a", "b", "c"], ["so"]], disfl_core.load().inputs.tokenizer)
     early = torch.zeros(3, 3, TAKEN_BACK + 1)
     early[sure, :, : FILLER.start + 1] = early[sure, :, TAKEN_BACK] = 9.0
     network.exits["1"].logits = lambda *_: early

@@ -106,7 +106,7 @@ def test_the_bundled_file_loads_back_into_the_trainable_network(transformer, swd
         return transformer.network(*map(torch.from_numpy, inputs)).numpy()
 
     assert all(parameter.requires_grad for parameter in transformer.network.parameters())
-    in_torch = Transformer(transformer.card, transformer.encoder.tokenizer, run=run, scout=transformer.scout)
+    in_torch = Transformer(transformer.card, transformer.inputs.tokenizer, encoder=run, scout=transformer.scout)
     gold = Gold(swda_dev[:8], PROTOCOLS["words"])
     f1, bundled = (
         score(gold, one.for_scoring().label_all(gold.given)).score.overall.f1 for one in (in_torch, transformer)

@@ -16,12 +16,17 @@ _SPREAD = 2
 class Care(NamedTuple):
     """How much the encoder reads."""
 
-    unlikely: float = -2.5
-    sure: float = 4.0
+    unlikely: float
+    sure: float
     """Between these log odds of being cut, a word is doubtful."""
-    before: int = 5
-    after: int = 7
+    before: int
+    after: int
     """Words of context."""
+
+
+CUTTING = Care(-2.5, 4.0, 5, 7)
+# The threshold that is best for F1 is lower than the one for cuts, so less likely words can still pass it.
+SCORING = Care(-4.5, 4.0, 7, 9)
 
 
 def doubtful(rows: np.ndarray, care: Care) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,12 +18,12 @@ from disfl_core.models.card import Card
 from disfl_core.models.features.filler_tags import fillers_from_tags
 from disfl_core.models.threads import mapped_ahead, usable_cores
 from disfl_core.models.transformer import output, safeguards
-from disfl_core.models.transformer.crops import Care, crops_around, doubtful
+from disfl_core.models.transformer.crops import CUTTING, SCORING, Care, crops_around, doubtful
 from disfl_core.models.transformer.inputs import WINDOW, Crop, EncodedTexts, InputEncoder, heard_words
 from disfl_core.models.transformer.runner import Runner
 from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.models.windows import batches_by_length
-from disfl_core.transcript import Unit
+from disfl_core.transcript import Unit, in_groups
 from disfl_core.transcript.words import plain_form
 
 if TYPE_CHECKING:
@@ -32,18 +32,19 @@ if TYPE_CHECKING:
 TOKENIZER_FILE, NETWORK_FILE, SCOUT_FILE = "tokenizer.json", "network.onnx", "scout.onnx"
 _GROUP_WORDS = 20_000
 _BATCH_PIECES = 600
+# The two networks make different mistakes, so a mean of their logits beats the encoder alone.
+_SCOUTS_SAY = 0.15
 
 
 class Transformer(Model):
     """With both networks, the encoder reads only what the scout is unsure of. Either also works alone."""
 
     def __init__(
-        self, card: Card, tokenizer: Tokenizer, *, run: Runner | None = None, scout: Runner | None = None
+        self, card: Card, tokenizer: Tokenizer, *, encoder: Runner | None = None, scout: Runner | None = None
     ) -> None:
         super().__init__(card)
-        self.encoder = InputEncoder(tokenizer)
-        self.run, self.scout = run, scout
-        self.care = Care()
+        self.inputs = InputEncoder(tokenizer)
+        self.encoder, self.scout = encoder, scout
         # While one step runs Python, two more keep the other cores busy.
         self.steps_at_once = 3 if usable_cores() > 1 else 1
 
@@ -56,16 +57,19 @@ class Transformer(Model):
     def threshold(self) -> float:
         return (self.cuts and self.card.decision.cut_threshold) or super().threshold
 
+    @property
+    def care(self) -> Care:
+        return CUTTING if self.cuts else SCORING
+
     def logits(self, texts: Sequence[tuple[str, ...]], segmented: bool) -> list[np.ndarray]:
         """A row for each word of each non-empty text."""
         runs = [[text] if segmented else list(sentence_runs(text)) for text in texts]
         distinct = list(dict.fromkeys(chain.from_iterable(runs)))
-        rows: dict[tuple[str, ...], np.ndarray] = {}
-        for group in _groups(distinct):
-            scored = self.rows(self.encoder(group, [segmented] * len(group)))
-            edges = pairwise(accumulate(map(len, group), initial=0))
-            rows |= {run: scored[start:end] for run, (start, end) in zip(group, edges, strict=True)}
-        return [np.concatenate([rows[run] for run in own]) for own in runs]
+        if not distinct:
+            return []
+        scored = self.rows(self.inputs(distinct, [segmented] * len(distinct)))
+        spans = dict(zip(distinct, starmap(slice, pairwise(accumulate(map(len, distinct), initial=0))), strict=True))
+        return [np.concatenate([scored[spans[run]] for run in own]) for own in runs]
 
     def _first_pass(self, texts: EncodedTexts) -> tuple[np.ndarray, list[Crop]]:
         """The scout's rows, and what it leaves to the encoder."""
@@ -77,20 +81,21 @@ class Transformer(Model):
 
     def rows(self, texts: EncodedTexts) -> np.ndarray:
         rows, crops = self._first_pass(texts)
-        if not self.run:
+        if not self.encoder:
             return rows
         batches = [[crops[at] for at in own] for own in batches_by_length(texts.lengths(crops), _BATCH_PIECES)]
-        predicted = mapped_ahead(self.run, [texts.batch(batch) for batch in batches], usable_cores())
+        predicted = mapped_ahead(self.encoder, [texts.batch(batch) for batch in batches], usable_cores())
+        kept = _SCOUTS_SAY if self.scout else 0
         for batch, logits in zip(batches, predicted, strict=True):
             for (start, _, first, until), own in zip(batch, logits, strict=True):
-                rows[first:until] = own[first - start : until - start]
+                rows[first:until] = kept * rows[first:until] + (1 - kept) * own[first - start : until - start]
         return rows
 
     def annotate(self, units: Sequence[Unit]) -> list[Unit]:
-        return self._label(units, segmented=True)
+        return [unit for group in in_groups(units, _GROUP_WORDS) for unit in self._label(group, segmented=True)]
 
     def divide(self, passages: Sequence[Unit]) -> list[Unit]:
-        return self._label(passages, segmented=False)
+        return [unit for group in in_groups(passages, _GROUP_WORDS) for unit in self._label(group, segmented=False)]
 
     def _label(self, passages: Sequence[Unit], segmented: bool) -> list[Unit]:
         heard = [heard_words(passage.words, passage.spaces) for passage in passages]
@@ -130,24 +135,12 @@ class Transformer(Model):
             yield on_all_words(unit, own, labelled)
 
 
-def _groups(texts: Sequence[tuple[str, ...]]) -> Iterator[list[tuple[str, ...]]]:
-    group: list[tuple[str, ...]] = []
-    words = 0
-    for text in texts:
-        group.append(text)
-        if (words := words + len(text)) >= _GROUP_WORDS:
-            yield group
-            group, words = [], 0
-    if group:
-        yield group
-
-
 class BundledTransformer(Transformer):
     def __init__(self, folder: Path, card: Card) -> None:
         self.folder = folder
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         scout = Runner(folder / SCOUT_FILE) if SCOUT_FILE in card.files else None
-        super().__init__(card, tokenizer, run=Runner(folder / NETWORK_FILE), scout=scout)
+        super().__init__(card, tokenizer, encoder=Runner(folder / NETWORK_FILE), scout=scout)
 
     @cached_property
     def network(self) -> TransformerNetwork:
@@ -169,7 +162,7 @@ class BundledTransformer(Transformer):
         """For each word, whether the encoder reads it. The scout alone decides the others."""
         indexes, heard = heard_words(words)
         runs = list(sentence_runs(heard)) if self.cuts else [heard]
-        crops = self._first_pass(self.encoder(runs, [not self.cuts] * len(runs)))[1] if heard else []
+        crops = self._first_pass(self.inputs(runs, [not self.cuts] * len(runs)))[1] if heard else []
         read = {index for crop in crops for index in indexes[crop.start : crop.end]}
         return [index in read for index in range(len(words))]
 
@@ -178,7 +171,7 @@ class BundledTransformer(Transformer):
         import torch
 
         indexes, heard = heard_words(words)
-        text = self.encoder([heard[:WINDOW] or ("a",)], [not self.cuts])
+        text = self.inputs([heard[:WINDOW] or ("a",)], [not self.cuts])
         given = text.batch(text.whole())
         with torch.inference_mode():
             states, attention = (
@@ -192,8 +185,8 @@ class BundledTransformer(Transformer):
         """The mean of a word's pieces, before its position is added."""
         indexes, heard = heard_words(words)
         table = self._piece_vectors
-        pieces = [self.encoder.pieces(plain_form(word)) for word in heard]
-        unknown = {self.encoder.tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+        pieces = [self.inputs.pieces(plain_form(word)) for word in heard]
+        unknown = {self.inputs.tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         vectors = np.array([table[own].mean(0) for own in pieces]).reshape(len(pieces), table.shape[1])
         return Embeddings(indexes, vectors, [unknown.issuperset(own) for own in pieces])
 

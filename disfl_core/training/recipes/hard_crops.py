@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import torch
 
-from disfl_core.models.transformer.crops import Care, crops_around, doubtful
+from disfl_core.models.transformer.crops import CUTTING, crops_around, doubtful
 from disfl_core.models.transformer.inputs import Crop, InputEncoder, TransformerInput
 from disfl_core.models.transformer.model import Transformer
 from disfl_core.training.data.passages import Example, encoded
@@ -52,10 +52,10 @@ def hard_crops(examples: Sequence[Example], model: Transformer, random: Random) 
     assert model.scout
     for first in range(0, len(examples), _GROUP):
         group = examples[first : first + _GROUP]
-        texts = encoded(model.encoder, group)
+        texts = encoded(model.inputs, group)
         rows = model.scout(texts.for_scout())
-        usual = Care()
-        care = usual._replace(before=usual.before + random.randint(-1, 2), after=usual.after + random.randint(-1, 2))
+        before, after = (usual + random.randint(-1, 2) for usual in (CUTTING.before, CUTTING.after))
+        care = CUTTING._replace(before=before, after=after)
         is_wrong = is_hard(torch.from_numpy(rows), targets_end_to_end(group), _SCOUT_IS_WRONG).numpy()
         starts = [whole.start for whole in texts.whole()]
         for crop in crops_around(doubtful(rows, care) | is_wrong, texts, care):

@@ -51,7 +51,7 @@ class ScoutRecipe(GradientRecipe[Example]):
 
     def loss(self, batch: list[Example], random: Random) -> Tensor:
         device = self.network.head.weight.device
-        pieces, *rest = (torch.from_numpy(part).to(device) for part in encoded(self.model.encoder, batch).for_scout())
+        pieces, *rest = (torch.from_numpy(part).to(device) for part in encoded(self.model.inputs, batch).for_scout())
         hidden = torch.rand(len(pieces), 1, device=device) < self.masking
         rows = self.network(pieces.masked_fill(hidden, self.mask_piece), *rest)
         losses = word_losses(rows, {name: own.to(device) for name, own in targets_end_to_end(batch).items()})
@@ -63,7 +63,7 @@ class ScoutRecipe(GradientRecipe[Example]):
 
     def save(self, folder: Path) -> None:
         (folder / SCOUT_FILE).write_bytes(self.writer.as_bytes(self.network))
-        (folder / TOKENIZER_FILE).write_text(self.model.encoder.tokenizer.to_str(), encoding="utf-8")
+        (folder / TOKENIZER_FILE).write_text(self.model.inputs.tokenizer.to_str(), encoding="utf-8")
 
 
 RECIPE = ScoutRecipe

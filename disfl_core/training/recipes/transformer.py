@@ -82,7 +82,7 @@ class TransformerRecipe(GradientRecipe[Cropped]):
     def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:
         if start:
             parent = BundledTransformer(start, card)
-            self.network, tokenizer = parent.network, parent.encoder.tokenizer
+            self.network, tokenizer = parent.network, parent.inputs.tokenizer
             card.decision = Card.read(start).decision
         else:
             self.network, tokenizer, settings = pretrained_network(TransformerSettings(**card.settings))
@@ -122,10 +122,10 @@ class TransformerRecipe(GradientRecipe[Cropped]):
     def examples(self, random: Random) -> list[tuple[int, Cropped]]:
         drawn = self.epochs.draw(random)
         crops = hard_crops(drawn, self.model, random) if self.scout else map(uncropped, drawn)
-        return [(self.model.encoder.length(one.words), one) for one in crops]
+        return [(self.model.inputs.length(one.words), one) for one in crops]
 
     def loss(self, batch: list[Cropped], random: Random) -> Tensor:
-        pieces, owners, features, identity, first_piece, decided = self._tensors(batch_of(batch, self.model.encoder))
+        pieces, owners, features, identity, first_piece, decided = self._tensors(batch_of(batch, self.model.inputs))
         targets = {name: padded([one.targets(name) for one in batch], self.network, ANY) for name in OUTPUT_WEIGHTS}
         # What each text counts for after the first exit.
         weights = torch.ones(len(batch) + 1, device=pieces.device)
@@ -162,19 +162,19 @@ class TransformerRecipe(GradientRecipe[Cropped]):
         rows = torch.zeros(len(batch), *like.shape[1:], device=like.device)
         is_taught = torch.zeros(len(batch), device=like.device)
         taught = [at for at in hard if batch[at].example.is_conversation]
-        if self.teacher and self.teacher.run and taught:
-            given = torch.from_numpy(self.teacher.run(batch_of([batch[at] for at in taught], self.teacher.encoder)))
+        if self.teacher and self.teacher.encoder and taught:
+            given = torch.from_numpy(self.teacher.encoder(batch_of([batch[at] for at in taught], self.teacher.inputs)))
             rows[taught, : given.shape[1]], is_taught[taught] = given.to(like.device), 1
         return rows, is_taught
 
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the very network that would be saved, with its 8-bit weights and its exits."""
-        self.model.run = Runner(self.writer.as_bytes(self.network))
+        self.model.encoder = Runner(self.writer.as_bytes(self.network))
         return calibrate(self.model, dev, self.dev_passages, self.schedule)
 
     def save(self, folder: Path) -> None:
         (folder / NETWORK_FILE).write_bytes(self.writer.as_bytes(self.network))
-        (folder / TOKENIZER_FILE).write_text(self.model.encoder.tokenizer.to_str(), encoding="utf-8")
+        (folder / TOKENIZER_FILE).write_text(self.model.inputs.tokenizer.to_str(), encoding="utf-8")
         if self.scout:
             (folder / SCOUT_FILE).write_bytes(self.scout)
 
