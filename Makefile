@@ -80,9 +80,9 @@ runs/%-earlier:
 retrain-transformer: install-dev runs/transformer-earlier runs/transformer-scout
 	$(FOR_RESEARCH) --start runs/transformer-earlier --scout runs/transformer-scout --epochs 3 \
 		--set learning_rate=1e-4 --set batch_words=1200 --set masking=0.03 --set averaged_epochs=0.6 \
-		--set most_lost=1.8 --about checkpoints/transformer.toml -o runs/transformer
+		--set start_weight=0.5 --about checkpoints/transformer.toml -o runs/transformer
 
 retrain-open: install-dev runs/open-earlier runs/open-scout
-	$(FOR_ANY_USE) --start runs/open-earlier --scout runs/open-scout --epochs 6 \
-		--set learning_rate=1.8e-4 --set batch_words=1000 --set masking=0.04 --set averaged_epochs=1 \
-		--set gold_share=0.7 --set gold_has_gaps=true --set most_lost=1.4 --about checkpoints/open.toml -o runs/open
+	$(FOR_ANY_USE) --start runs/open-earlier --scout runs/open-scout --epochs 3 --set scout_weight=0.35 \
+		--set learning_rate=1.8e-4 --set batch_words=1000 --set masking=0.05 --set averaged_epochs=0.7 \
+		--set gold_share=0.7 --set gold_has_gaps=true --set most_lost=1.5 --about checkpoints/open.toml -o runs/open

@@ -31,7 +31,7 @@ def in_8_bit_onnx() -> Tagger:
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         full, small = Path(folder, "full.onnx"), Path(folder, "small.onnx")
         example = torch.ones(2, 9, dtype=torch.long), torch.tril(torch.ones(2, 9, dtype=torch.long), 7)
-        axes = dict.fromkeys(names, {0: "batch", 1: "pieces"})
+        axes = {name: {0: "batch", 1: "pieces"} for name in names}
         torch.onnx.export(network, example, full, input_names=names, dynamic_axes=axes, dynamo=False)
         quantize_dynamic(full, small)
         options = onnxruntime.SessionOptions()

@@ -1,4 +1,4 @@
-"""Time clicks all over a warm app that has all of SwDA open: each until its result, or until a progress bar."""
+"""Time clicks all over a warm app that has a split of SwDA open: each until its result, or until a progress bar."""
 
 import argparse
 import json
@@ -34,15 +34,17 @@ def clicks(page: Page) -> Iterator[tuple[str, Locator]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds swda")
-    swda = parser.parse_args().corpora.resolve() / "swda"
+    parser.add_argument("--split", default="dev", help="or train, test or all")
+    options = parser.parse_args()
     with TemporaryDirectory() as workspace, RunningApp(workspace) as app, new_page() as page:
         Path(workspace, "annotator.json").write_text(json.dumps({"name": "benchmark"}))
         page.goto(app.url)
         page.wait_for_function("document.querySelector('.clean')")
         settle(page)
         page.get_by_text("Open files").click()
-        open_path(page, swda)
-        waited(page.get_by_text("all (1,"))
+        open_path(page, options.corpora.resolve() / "swda")
+        if options.split != "dev":
+            waited(page.get_by_text(f"{options.split} ("))
         for visit in ("First visit", "Second visit"):
             print(f"{visit:<40}{'a sign, s':>10}{'the end':>9}")
             for name, target in clicks(page):

@@ -32,7 +32,8 @@ disfl() {{
     # These wait for a person, use the network or take hours, so only their options are checked.
     app* | "corpus fetch"* | tune* | *--to-database* | *encoder=* | *--teacher* | *scout* | *--passages*)
         {sys.executable} -c 'import sys; from disfl_core.cli import parse; parse(sys.argv[1:])' "$@" ;;
-    train*--start*) {sys.executable} -m disfl_core "$@" --epochs 1 ;;
+    # Writing a transformer takes a minute, and has a test of its own.
+    train*--start*) {sys.executable} -m disfl_core "${{@/transformer/acnn}}" --epochs 1 ;;
     *) {sys.executable} -m disfl_core "$@" ;;
     esac
 }}

@@ -20,7 +20,7 @@ from disfl_core.transcript import Filler, Repair, Transcript, Unit, in_groups
 from disfl_core.transcript.brackets import bracketed
 from disfl_core.transcript.words import counted, main_script, plain_form
 
-_STEP_WORDS = 6000
+_STEP_WORDS = 8000
 _WATCHED_STEP_WORDS = 2000
 _STRETCH, _LOOK = 4000, 40
 _PAUSE_MARKS = ",-–—…"

@@ -28,6 +28,8 @@ class Decision(Struct, omit_defaults=True):
     """Set only for a model that marks what was taken back."""
     cut_scale: float | None = None
     cut_shift: float | None = None
+    scout_weight: float | None = None
+    """Its part in the logits of a word that the encoder has read too."""
 
 
 class Speed(Struct):

@@ -51,7 +51,11 @@ class Schedule:
     gold_share: float = 1.0
     """The share of the gold that each of a transformer's epochs draws, which leaves more time for marked passages."""
     gold_has_gaps: bool = False
-    """Gold that leaves many repairs unmarked would set too high a threshold. If so, the dev passages set it."""
+    """Gold with many unmarked repairs favours a timid model. If so, the dev passages choose epoch and threshold."""
+    scout_weight: float = 0.15
+    """A scout makes other mistakes than the encoder, so a mean of both is best. A weak encoder needs more of it."""
+    start_weight: float = 0.0
+    """A transformer that goes on from a checkpoint is saved as a mean with it, in which that counts this much."""
     most_lost: float = 1.8
     """Of 1,000 words of the dev passages, how many that were meant may be cut. A few more go as fillers."""
     averaged_epochs: float = 0.0

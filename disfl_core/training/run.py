@@ -68,7 +68,7 @@ def train(
         architecture,
         {name: request.overrides.get(name, value) for name, value in settings.items()},
         ARCHITECTURES[architecture].description,
-        terms=_SWITCHBOARD_TERMS if any(one.corpus for one in data.train) else parent.terms if parent else "",
+        terms=_SWITCHBOARD_TERMS if data.has_switchboard else parent.terms if parent else "",
         command=request.command,
         seed=request.seed,
         data=_provenance(data, schedule, parent.data if parent else Provenance()),
@@ -91,7 +91,7 @@ def _provenance(data: TrainingData, schedule: Schedule, inherited: Provenance) -
     """Going on with the same data adds nothing to what the card inherits."""
     sources = list(inherited.sources)
     if data.train:
-        kind = "Switchboard calls" if any(one.corpus for one in data.train) else "documents"
+        kind = "Switchboard calls" if data.has_switchboard else "documents"
         size = f"{len(data.units):,} units, with {data.left_out:,} malformed ones left out"
         sources.append(f"{len(data.train):,} {kind}: {size}")
     if data.passages:

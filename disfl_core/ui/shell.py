@@ -16,11 +16,12 @@ from disfl_core.server.origins import OwnPagesOnly
 from disfl_core.server.routes import editor_routes
 from disfl_core.server.sessions import BrowserSessions
 from disfl_core.transcript.drawing import STYLE
-from disfl_core.ui import access, place
+from disfl_core.ui import access, place, preloading
 from disfl_core.ui.access import script_url, served_at
 from disfl_core.ui.state import page_path
 from disfl_core.ui.widgets.file_picker import bookmark_open_path, reopen_linked_files
 from disfl_core.ui.widgets.messages import show_error
+from disfl_core.ui.widgets.progress import progress_bar
 
 PAGES = {
     "": {
@@ -93,10 +94,16 @@ def main() -> None:
 def _run_in_place(name: str, run: Callable[[], None]) -> None:
     place.enter(name, has_link=name not in _WRITE_THEIR_OWN_LINKS)
     with st.container(key="link_notice"):
+        if name != "detect":
+            with progress_bar() as progress:
+                preloading.finish(progress)
         reopen_linked_files()
     bookmark_open_path()
     # Before the page as well as after it, since the page may stop.
     place.write_link()
-    with explaining_missing_torch():
-        run()
+    try:
+        with explaining_missing_torch():
+            run()
+    finally:
+        preloading.start()
     place.leave()

@@ -11,10 +11,12 @@ from disfl_core.formats.switchboard import recognised
 from disfl_core.models.transformer.inputs import InputEncoder
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
 from disfl_core.models.transformer.output import FILLER, TAKEN_BACK
+from disfl_core.paths import CHECKPOINTS
 from disfl_core.training.data import training_data
 from disfl_core.training.data.disfl_qa import read_pairs
 from disfl_core.training.data.made_up_repairs import repeated
 from disfl_core.training.data.marked_passages import read_passages
+from disfl_core.training.recipes import scout
 from disfl_core.training.recipes.pretrained import pretrained_network
 from disfl_core.training.run import Request, train
 from disfl_core.training.tuning import tune
@@ -74,16 +76,26 @@ def test_each_kind_trains_to_a_checkpoint_that_loads(data, tmp_path, architectur
 
 def test_a_transformer_learns_from_a_teacher_and_from_marked_passages(data, tmp_path):
     (tmp_path / "more.txt").write_text("So we, we left. It was late.")
-    extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt"}
+    extras = {"teacher": "transformer", "unlabelled": tmp_path / "more.txt", "scout": CHECKPOINTS / "open"}
     (tmp_path / "marked.txt").write_text("".join(f"We took [the,] the {number} bus.\n" for number in range(20)))
     marked = replace(data, train=data.train[:2], extras=extras).with_passages(
         read_passages(tmp_path / "marked.txt"), []
     )
-    card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="transformer"), marked)
+    card = train(Request(None, tmp_path / "mine", {"epochs": 1}, start="open"), marked)
     assert card.curve[0]["cut_f1"] == 100 and disfl_core.load(tmp_path / "mine").cuts and card.data.english
     assert card.curve[0]["f1"] > 60 and card.data.sources[-1] == "1 document of more.txt, model-labelled"
-    with pytest.raises(DisflError, match="only a transformer can be a teacher"):
-        train(Request(None, tmp_path / "other", start="transformer"), replace(data, extras={"teacher": "crf"}))
+    assert card.files["scout.onnx"] == disfl_core.load("open").card.files["scout.onnx"]
+    for extra, message in {"teacher": "only a transformer can be a teacher", "scout": "this is no scout"}.items():
+        with pytest.raises(DisflError, match=message):
+            train(Request(None, tmp_path / "other", start="open"), replace(data, extras={extra: CHECKPOINTS / "crf"}))
+
+
+def test_a_scout_learns_and_works_alone(data, tmp_path, monkeypatch):
+    tokenizer = disfl_core.load().inputs.tokenizer
+    monkeypatch.setattr(scout, "piece_vectors", lambda size: (torch.randn(30522, size), tokenizer))
+    settings = {"epochs": 2, "strides": [1, 2], "size": 32, "piece_size": 8, "learning_rate": 0.02}
+    assert train(Request("scout", tmp_path / "mine", settings), data).curve[-1]["f1"] > 80
+    assert disfl_core.load(tmp_path / "mine").detect("We open the the door now.", lines=True).units[0].edited[2]
 
 
 def test_a_search_resumes_and_keeps_its_best(data, tmp_path):

@@ -11,30 +11,32 @@ from disfl_core.models.windows import window_spans
 _WINDOW_MARGIN = 20
 # The encoder also decides this many words on each side, since it may draw a cut wider than the scout did.
 _SPREAD = 2
+_SURE_PAUSE = 4.0
 
 
 class Care(NamedTuple):
     """How much the encoder reads."""
 
     unlikely: float
-    sure: float
-    """Between these log odds of being cut, a word is doubtful."""
+    """Below these log odds of being cut, a word is left alone."""
+    sure_of_repeat: float
     before: int
     after: int
     """Words of context."""
 
 
-CUTTING = Care(-2.5, 4.0, 5, 7)
+CUTTING = Care(-1.25, 3.0, 5, 7)
 # The threshold that is best for F1 is lower than the one for cuts, so less likely words can still pass it.
-SCORING = Care(-4.5, 4.0, 7, 9)
+SCORING = Care(-6.0, 6.0, 12, 12)
 
 
-def doubtful(rows: np.ndarray, care: Care) -> np.ndarray:
+def doubtful(rows: np.ndarray, texts: EncodedTexts, care: Care) -> np.ndarray:
+    """The scout alone cuts only what is said again, since it cannot tell a correction from a list of similar things."""
     repair, fillers = rows[:, [output.EDITED, output.TAKEN_BACK]], rows[:, output.FILLER]
     pause = fillers[:, output.IS_FILLED_PAUSE].max(1) - fillers[:, ~output.IS_FILLED_PAUSE].max(1)
-    may_be_repair = (repair.max(1) > care.unlikely) & (repair.min(1) < care.sure)
+    may_be_repair = (repair.max(1) > care.unlikely) & ((repair.min(1) < care.sure_of_repeat) | ~texts.said_again())
     # A filled pause goes whether or not it lies in a reparandum.
-    return (may_be_repair | (pause > care.unlikely)) & (pause < care.sure)
+    return (may_be_repair | (pause > care.unlikely)) & (pause < _SURE_PAUSE)
 
 
 def crops_around(is_doubtful: np.ndarray, texts: EncodedTexts, care: Care) -> list[Crop]:

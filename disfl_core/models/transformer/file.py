@@ -111,20 +111,22 @@ class NetworkWriter:
         return self._graph.SerializeToString()
 
 
-def _example(network: nn.Module) -> tuple[tuple[str, ...], list[int], tuple[Tensor, ...]]:
-    """The names of the inputs, the axes whose length varies, and an input to trace with."""
+def _example(network: nn.Module) -> tuple[tuple[str, ...], tuple[Tensor, ...], Any]:
+    """The names of the inputs, an input to trace with, and the axes whose length varies."""
 
     def ones(*shape: int) -> Tensor:
         return torch.ones(shape, dtype=torch.long)
 
     if isinstance(network, ScoutNetwork):
-        return ScoutInput._fields, [0], (ones(37, 2), torch.zeros(37, WORD_FEATURES), ones(37), ones(37))
-    features, decided = torch.zeros(2, 5, WORD_FEATURES), ones(2, 3).bool()
-    return TransformerInput._fields, [0, 1], (ones(2, 7), ones(2, 7), features, ones(2, 5), ones(2, 3), decided)
+        words = ones(37, 2), torch.zeros(37, WORD_FEATURES), ones(37), ones(37)
+        return ScoutInput._fields, words, [{0: Dim.DYNAMIC}] * len(words)
+    batch = ones(2, 7), ones(2, 7), torch.zeros(2, 5, WORD_FEATURES), ones(2, 5), ones(2, 3), ones(2, 3).bool()
+    axes = ((*[{0: Dim.DYNAMIC, 1: Dim.DYNAMIC}] * len(batch), None),)
+    return TransformerInput._fields, (*batch, ones(1).bool()), axes
 
 
 def _traced(network: nn.Module) -> onnx.ModelProto:
-    names, axes, example = _example(network)
+    names, example, axes = _example(network)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -132,7 +134,7 @@ def _traced(network: nn.Module) -> onnx.ModelProto:
             example,
             input_names=names,
             output_names=["logits"],
-            dynamic_shapes=[dict.fromkeys(axes, Dim.DYNAMIC)] * len(example),
+            dynamic_shapes=axes,
             dynamo=True,
             optimize=False,  # the optimiser would merge and rename weights; ONNX Runtime optimises as it loads
             verbose=False,

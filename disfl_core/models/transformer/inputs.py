@@ -23,7 +23,7 @@ SEGMENTED, _HAS_COMMAS, _HAS_CAPITALS, _CUT_OFF_START, _BEGINS_LATER_WORD, _JOIN
 )
 WORD_FEATURES = _GOES_ON + 1
 _COMMA, _CAPITAL = 0, len(_TRAILS) + 1
-_PREFIX_REACH = 4
+_PREFIX_REACH, _NEAR_COPY = 4, 6
 # What is known of a word by itself. It is cached as bytes, so that a text becomes an array in one step.
 _RECORD = np.dtype(
     [
@@ -87,6 +87,7 @@ class TransformerInput(NamedTuple):
     identity: np.ndarray  # (batch, words + 2): equal for words with the same stem, and 0 where there is no word
     first_piece: np.ndarray  # (batch, words)
     decided: np.ndarray  # (batch, words): not those that are only context
+    for_cuts: np.ndarray  # (1): whether an exit need only be sure of what is cut
 
 
 class ScoutInput(NamedTuple):
@@ -111,6 +112,10 @@ class EncodedTexts:
         outer = np.stack([pieces[:, 0], pieces[np.arange(len(counts)), counts - 1]], 1)
         return ScoutInput(outer.astype(np.int64), self.features, self.before, self.after)
 
+    def said_again(self) -> np.ndarray:
+        """For each word, whether it comes again soon, or is the cut-off start of one that does."""
+        return self.features[:, [*range(_COPY_REACH, _COPY_REACH + _NEAR_COPY), _CUT_OFF_START]].max(1) > 0
+
     def whole(self) -> list[Crop]:
         """A crop for each text."""
         edges = zip(np.flatnonzero(self.before == 0).tolist(), np.flatnonzero(self.after == 0).tolist(), strict=True)
@@ -121,7 +126,7 @@ class EncodedTexts:
         offsets = [0, *self.records["piece_count"].cumsum().tolist()]
         return [offsets[crop.end] - offsets[crop.start] + 2 for crop in crops]
 
-    def batch(self, crops: Sequence[Crop]) -> TransformerInput:
+    def batch(self, crops: Sequence[Crop], *, for_cuts: bool = False) -> TransformerInput:
         starts, ends, firsts, untils = np.array(crops).T
         rows, counts = np.arange(len(crops)), ends - starts
         places = starts[:, None] + np.arange(counts.max())
@@ -145,7 +150,7 @@ class EncodedTexts:
         identity = np.zeros(features.shape[:2], dtype=np.int64)
         identity[:, 1:-1] = records["stem"] * is_word
         decided = (places >= firsts[:, None]) & (places < untils[:, None])
-        return TransformerInput(pieces, word_of_piece, features, identity, first_piece, decided)
+        return TransformerInput(pieces, word_of_piece, features, identity, first_piece, decided, np.array([for_cuts]))
 
 
 class InputEncoder:

@@ -31,9 +31,7 @@ if TYPE_CHECKING:
 
 TOKENIZER_FILE, NETWORK_FILE, SCOUT_FILE = "tokenizer.json", "network.onnx", "scout.onnx"
 _GROUP_WORDS = 20_000
-_BATCH_PIECES = 600
-# The two networks make different mistakes, so a mean of their logits beats the encoder alone.
-_SCOUTS_SAY = 0.15
+_BATCH_PIECES = 400
 
 
 class Transformer(Model):
@@ -75,7 +73,7 @@ class Transformer(Model):
         """The scout's rows, and what it leaves to the encoder."""
         if self.scout:
             rows = self.scout(texts.for_scout())
-            return rows, crops_around(doubtful(rows, self.care), texts, self.care)
+            return rows, crops_around(doubtful(rows, texts, self.care), texts, self.care)
         count = len(texts.before)
         return np.zeros((count, output.COLUMNS), np.float32), crops_around(np.ones(count, bool), texts, self.care)
 
@@ -84,8 +82,10 @@ class Transformer(Model):
         if not self.encoder:
             return rows
         batches = [[crops[at] for at in own] for own in batches_by_length(texts.lengths(crops), _BATCH_PIECES)]
-        predicted = mapped_ahead(self.encoder, [texts.batch(batch) for batch in batches], usable_cores())
-        kept = _SCOUTS_SAY if self.scout else 0
+        predicted = mapped_ahead(
+            self.encoder, [texts.batch(batch, for_cuts=self.cuts) for batch in batches], usable_cores()
+        )
+        kept = self.card.decision.scout_weight or 0
         for batch, logits in zip(batches, predicted, strict=True):
             for (start, _, first, until), own in zip(batch, logits, strict=True):
                 rows[first:until] = kept * rows[first:until] + (1 - kept) * own[first - start : until - start]

@@ -9,7 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from disfl_core.models.transformer.inputs import SEGMENTED, WORD_FEATURES
-from disfl_core.models.transformer.output import EDITED, ENDING, FILLER, INTERRUPTION, REACH, TAKEN_BACK
+from disfl_core.models.transformer.output import (
+    EDITED,
+    ENDING,
+    FILLER,
+    INTERRUPTION,
+    IS_FILLED_PAUSE,
+    REACH,
+    TAKEN_BACK,
+)
 
 DISTANCES = 16
 _POINTER_SIZE = 64
@@ -18,6 +26,8 @@ _NEVER = -1e4
 _SURE_OF_REPAIRS, _SURE_OF_TAGS = 4.5, 1.0
 # Undivided text is longer and its cuts must be surer, so there it takes less to leave a word alone.
 _UNDIVIDED_EASE = 0.55
+# A cut takes about these log odds, and is settled once they are this far from it.
+_CUT_ODDS, _LEAST_CUT_MARGIN, _SURE_OF_CUTS = 1.15, 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -105,21 +115,28 @@ class Heads(nn.Module):
         return torch.cat([self.word_head(words), *edges, self.taken_back_head(words)], -1)
 
 
-def _doubt(logits: Tensor, decided: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
-    """For each text, how far its least sure decision is from being sure enough: above 0, it is doubtful."""
+def _lead(scores: Tensor) -> Tensor:
+    best = scores.topk(2).values
+    return best[..., 0] - best[..., 1]
 
-    def lead(scores: Tensor) -> Tensor:
-        best = scores.topk(2).values
-        return best[..., 0] - best[..., 1]
 
+def _doubt_of_labels(logits: Tensor, finds_units: Tensor, skipped: float) -> Tensor:
+    """For each word, how far its least sure output is from being sure enough: above 0, it is doubtful."""
     edited, taken_back = logits[..., EDITED], logits[..., TAKEN_BACK]
     eased = skipped * torch.where(finds_units, _UNDIVIDED_EASE, 1.0)
     if_fluent = eased * _SURE_OF_REPAIRS + torch.maximum(edited, taken_back)
     margin = torch.minimum(taken_back, torch.minimum(edited.abs(), logits[..., INTERRUPTION].abs()))
     repairs = torch.minimum(if_fluent, skipped * _SURE_OF_REPAIRS - margin)
-    endings = lead(logits[..., ENDING]) - _NEVER * ~finds_units
-    tags = eased * _SURE_OF_TAGS - torch.minimum(lead(logits[..., FILLER]), endings)
-    return (torch.maximum(repairs, tags) + _NEVER * ~decided).amax(1)
+    endings = _lead(logits[..., ENDING]) - _NEVER * ~finds_units
+    return torch.maximum(repairs, eased * _SURE_OF_TAGS - torch.minimum(_lead(logits[..., FILLER]), endings))
+
+
+def _doubt_of_cuts(logits: Tensor, skipped: float) -> Tensor:
+    """The same, where only the decision to cut a word matters."""
+    fillers, is_pause = logits[..., FILLER], torch.tensor(IS_FILLED_PAUSE.tolist(), device=logits.device)
+    pause = (fillers + _NEVER * ~is_pause).amax(-1) - (fillers + _NEVER * is_pause).amax(-1)
+    nearest = torch.minimum((logits[..., TAKEN_BACK] - _CUT_ODDS).abs(), (pause - _CUT_ODDS).abs() / 2)
+    return _LEAST_CUT_MARGIN + skipped * _SURE_OF_CUTS - nearest
 
 
 class TransformerNetwork(Heads):
@@ -168,6 +185,7 @@ class TransformerNetwork(Heads):
         identity: Tensor,
         first_piece: Tensor,
         decided: Tensor,
+        for_cuts: Tensor,
         goes_on: Callable[[Tensor], Tensor] | None = None,
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """At each exit and after the last layer: which texts of the batch have come this far, and their logits.
@@ -185,7 +203,9 @@ class TransformerNetwork(Heads):
             logits = cast(Heads, self.exits[str(depth)]).logits(x, first_piece)
             yield texts, logits
             if goes_on is None:
-                doubt = _doubt(logits, decided, finds_units, 1 - depth / len(self.layers))
+                skipped = 1 - depth / len(self.layers)
+                doubts = _doubt_of_cuts(logits, skipped), _doubt_of_labels(logits, finds_units, skipped)
+                doubt = (torch.where(for_cuts, *doubts) + _NEVER * ~decided).amax(1)
             elif str(depth) == first_exit:
                 doubt = goes_on(logits).float()
             else:
@@ -197,17 +217,9 @@ class TransformerNetwork(Heads):
             x, relations, padding, first_piece, decided, finds_units, texts = (p.index_select(0, going) for p in parts)
         yield texts, self.logits(x, first_piece)
 
-    def forward(
-        self,
-        pieces: Tensor,
-        word_of_piece: Tensor,
-        features: Tensor,
-        identity: Tensor,
-        first_piece: Tensor,
-        decided: Tensor,
-    ) -> Tensor:
-        """Each text's logits from the last stage that it needed."""
-        (_, logits), *deeper = self.stages(pieces, word_of_piece, features, identity, first_piece, decided)
+    def forward(self, *given: Tensor) -> Tensor:
+        """From the parts of a `TransformerInput`, each text's logits from the last stage that it needed."""
+        (_, logits), *deeper = self.stages(*given)  # type: ignore[arg-type]
         logits = torch.cat([logits, logits[:1]])
         for texts, better in deeper:
             logits = logits.index_put((texts,), better)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
@@ -38,13 +39,17 @@ class TrainingData:
             raise DisflError("the dev passages have nothing marked, so training could not tell how sure a cut must be")
         return replace(self, passages=passages, dev_passages=dev)
 
-    @property
+    @cached_property
     def units(self) -> list[Unit]:
         return _well_formed(self.train)
 
     @property
     def word_count(self) -> int:
         return sum(unit.word_count for unit in [*self.units, *(passage.unit for passage in self.passages)])
+
+    @property
+    def has_switchboard(self) -> bool:
+        return any(transcript.corpus for transcript in self.train)
 
     @property
     def left_out(self) -> int:

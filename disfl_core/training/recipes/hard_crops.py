@@ -15,6 +15,8 @@ from disfl_core.training.recipes.transformer_loss import is_hard, targets_end_to
 
 _GROUP = 100
 _SCOUT_IS_WRONG = 1.5
+# Wider than in use, since the scout is surer of what it was trained on.
+_UNLIKELY, _SURE = -2.5, 4.0
 
 
 class Cropped(NamedTuple):
@@ -55,9 +57,9 @@ def hard_crops(examples: Sequence[Example], model: Transformer, random: Random) 
         texts = encoded(model.inputs, group)
         rows = model.scout(texts.for_scout())
         before, after = (usual + random.randint(-1, 2) for usual in (CUTTING.before, CUTTING.after))
-        care = CUTTING._replace(before=before, after=after)
+        care = CUTTING._replace(unlikely=_UNLIKELY, sure_of_repeat=_SURE, before=before, after=after)
         is_wrong = is_hard(torch.from_numpy(rows), targets_end_to_end(group), _SCOUT_IS_WRONG).numpy()
         starts = [whole.start for whole in texts.whole()]
-        for crop in crops_around(doubtful(rows, care) | is_wrong, texts, care):
+        for crop in crops_around(doubtful(rows, texts, care) | is_wrong, texts, care):
             number = bisect_right(starts, crop.start) - 1
             yield Cropped(group[number], _moved(crop, -starts[number]))

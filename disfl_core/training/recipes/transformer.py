@@ -1,6 +1,7 @@
 """How the transformer is trained."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
@@ -88,10 +89,12 @@ class TransformerRecipe(GradientRecipe[Cropped]):
             self.network, tokenizer, settings = pretrained_network(TransformerSettings(**card.settings))
             card.settings = asdict(settings)
         self.writer = NetworkWriter()
+        self.start_weights = deepcopy(self.network.state_dict()) if start and schedule.start_weight else {}
         self.network.piece_embedding.requires_grad_(False)
         # A scout of `start` is left behind: it would go on deciding most words by what it had learnt before.
         self.scout = _scout(data.extras["scout"], tokenizer) if "scout" in data.extras else None
         self.model = Transformer(card, tokenizer, scout=Runner(self.scout) if self.scout else None)
+        card.decision.scout_weight = schedule.scout_weight if self.scout else None
         self.masking, self.mask_piece = TransformerSettings(**card.settings).masking, mask_piece(tokenizer)
         self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
         taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
@@ -125,7 +128,8 @@ class TransformerRecipe(GradientRecipe[Cropped]):
         return [(self.model.inputs.length(one.words), one) for one in crops]
 
     def loss(self, batch: list[Cropped], random: Random) -> Tensor:
-        pieces, owners, features, identity, first_piece, decided = self._tensors(batch_of(batch, self.model.inputs))
+        given = self._tensors(batch_of(batch, self.model.inputs))
+        pieces, owners, features, identity, first_piece, decided, for_cuts = given
         targets = {name: padded([one.targets(name) for one in batch], self.network, ANY) for name in OUTPUT_WEIGHTS}
         # What each text counts for after the first exit.
         weights = torch.ones(len(batch) + 1, device=pieces.device)
@@ -141,7 +145,9 @@ class TransformerRecipe(GradientRecipe[Cropped]):
 
         hidden = (torch.rand_like(pieces, dtype=torch.float) < self.masking) & (owners > 0)
         masked = pieces.masked_fill(hidden, self.mask_piece)
-        *exits, (deep, last) = self.network.stages(masked, owners, features, identity, first_piece, decided, goes_on)
+        *exits, (deep, last) = self.network.stages(
+            masked, owners, features, identity, first_piece, decided, for_cuts, goes_on
+        )
         taught_rows, is_taught = self._teacher_rows(batch, deep.tolist(), last)
 
         def losses(texts: Tensor, rows: Tensor) -> Tensor:
@@ -167,13 +173,19 @@ class TransformerRecipe(GradientRecipe[Cropped]):
             rows[taught, : given.shape[1]], is_taught[taught] = given.to(like.device), 1
         return rows, is_taught
 
+    def _as_bytes(self) -> bytes:
+        network = deepcopy(self.network).cpu() if self.start_weights else self.network
+        for name, weight in self.start_weights.items():
+            network.state_dict()[name].lerp_(weight, self.schedule.start_weight)
+        return self.writer.as_bytes(network)
+
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the very network that would be saved, with its 8-bit weights and its exits."""
-        self.model.encoder = Runner(self.writer.as_bytes(self.network))
+        self.model.encoder = Runner(self._as_bytes())
         return calibrate(self.model, dev, self.dev_passages, self.schedule)
 
     def save(self, folder: Path) -> None:
-        (folder / NETWORK_FILE).write_bytes(self.writer.as_bytes(self.network))
+        (folder / NETWORK_FILE).write_bytes(self._as_bytes())
         (folder / TOKENIZER_FILE).write_text(self.model.inputs.tokenizer.to_str(), encoding="utf-8")
         if self.scout:
             (folder / SCOUT_FILE).write_bytes(self.scout)

@@ -35,12 +35,14 @@ def calibrate(
     """With both kinds of dev data, `f1` is the mean of their scores."""
     scores = calibrate_edited(model, dev) if dev else {}
     if dev_passages:
+        model.card.decision.cut_threshold = _CUT_THRESHOLDS[0]  # any will do, for it to read as it does for cuts
         logits = model.logits([passage.unit.words for passage in dev_passages], segmented=False)
         cuts = calibrate_cuts(model.card.decision, dev_passages, logits, schedule.most_lost)
-        if schedule.gold_has_gaps:
-            _calibrate_edited_on_passages(model.card.decision, dev_passages, logits)
         scores |= {"edited_f1": scores["f1"]} if dev else {}
         scores |= {"cut_f1": cuts.f1, "lost": cuts.lost, "f1": (scores.get("f1", cuts.f1) + cuts.f1) / 2}
+        if schedule.gold_has_gaps:
+            _calibrate_edited_on_passages(model.card.decision, dev_passages, logits)
+            scores["f1"] = cuts.f1
     return scores
 
 
@@ -67,7 +69,7 @@ def _calibrate_edited_on_passages(decision: Decision, dev: Sequence[MarkedPassag
 
 def calibrate_edited(model: Transformer, dev: Sequence[Transcript]) -> dict[str, float]:
     """Decide how the Treebank's edited words are found, and give the scores."""
-    decision = model.card.decision = Decision()
+    decision = model.card.decision = Decision(scout_weight=model.card.decision.scout_weight)
 
     def scored(protocol: str, documents: Sequence[Transcript]) -> System:
         gold = Gold(documents, PROTOCOLS[protocol])
