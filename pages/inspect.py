@@ -1,15 +1,22 @@
 """See why a model found or missed a repair."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from itertools import zip_longest
+
 import streamlit as st
 
 from disfl_core.errors import DisflError
 from disfl_core.formats.prose.text import from_text
+from disfl_core.progress import tracked
 from disfl_core.transcript import Unit
 from disfl_core.transcript.drawing import units_html
 from disfl_core.transcript.words import spoken_indexes
 from disfl_core.ui import inspection, place, state
 from disfl_core.ui.predictions import labelled
 from disfl_core.ui.widgets.messages import literal
+from disfl_core.ui.widgets.progress import progress_bar
 
 WINDOW = 60
 FITS_HALF_THE_PAGE = 26
@@ -84,14 +91,17 @@ show_result(subject, text)
 
 side_by_side = len(subject.words) <= FITS_HALF_THE_PAGE
 st.html(inspection.chart_style(subject))
-for panels in (
-    (inspection.probability_panel, inspection.influence_panel),
-    (inspection.embedding_panel, inspection.pointer_panel),
-):
-    columns = st.columns(2, gap="large") if side_by_side else (st.container(), st.container())
-    for column, panel in zip(columns, panels, strict=True):
-        with column:
+panels: tuple[Callable[[inspection.Subject], None], ...] = (
+    inspection.probability_panel,
+    inspection.influence_panel,
+    inspection.embedding_panel,
+    inspection.pointer_panel,
+    inspection.alternatives_panel,
+    inspection.correlation_panel,
+    partial(inspection.layers_panel, side_by_side=side_by_side),
+)
+places = [column for _ in range(2) for column in st.columns(2, gap="large")] if side_by_side else []
+with progress_bar(floats=True) as progress:
+    for panel, column in zip_longest(tracked(panels, "Drawing the charts", progress), places):
+        with column or nullcontext():
             panel(subject)
-inspection.alternatives_panel(subject)
-inspection.correlation_panel(subject)
-inspection.layers_panel(subject, side_by_side)

@@ -48,6 +48,10 @@ div:has(> :is(.st-key-picker_controls, .st-key-document_choices)):not(:has(label
 .stApp[data-test-script-state="running"]::after { content: ""; position: fixed; top: 0; left: -30%; z-index: 1000000;
   width: 30%; height: 3px; background: #12a594; animation: working 1.2s linear .2s infinite; }
 @keyframes working { from { left: -15%; } to { left: 100%; } }
+div:has(> .st-key-floating_progress) { position: fixed; left: 50%; bottom: 1.5rem; translate: -50%; width: 20rem;
+  z-index: 100; }
+.st-key-floating_progress:has(.stProgress) { padding: .6rem 1rem 1rem; border-radius: .5rem; background: Canvas;
+  box-shadow: 0 2px 12px #0005; }
 /* In half a laptop's screen, a chart or a row of choices needs the whole width. */
 @media (max-width: 900px) {
   .stColumn:has(.stPlotlyChart, .stVegaLiteChart, .stButtonGroup, .stFileUploader) { min-width: 100%; }

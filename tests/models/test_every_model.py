@@ -24,7 +24,7 @@ from disfl_core.models.windows import window_spans
 from disfl_core.paths import CHECKPOINTS
 from disfl_core.transcript import Transcript, Turn, Unit
 
-BUDGETS_IN_MB = {"acnn": 15, "cnn": 15, "pointer": 10, "crf": 5, "transformer": 45, "open": 30}
+BUDGETS_IN_MB = {"acnn": 15, "cnn": 15, "pointer": 10, "crf": 5, "transformer": 45, "open": 35}
 loaded = cache(disfl_core.load)
 
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import disfl_core
 from disfl_core.models.threads import mapped_ahead
-from disfl_core.models.transformer.crops import CUTTING, crops_around
+from disfl_core.models.transformer import output
+from disfl_core.models.transformer.crops import CUTTING, crops_around, doubtful
 from disfl_core.models.transformer.inputs import WINDOW, Crop
 from disfl_core.sample import read_sample
 from disfl_core.training.data.passages import Example
@@ -49,6 +50,14 @@ def test_the_encoder_reads_only_a_part_of_fluent_speech(model, monkeypatch):
     monkeypatch.setattr(model, "encoder", lambda batch: read.append((batch.first_piece > 0).sum()) or run(batch))
     model.annotate(fluent)
     assert 0 < sum(read) < sum(unit.word_count for unit in fluent) / 4
+
+
+def test_the_scout_alone_never_cuts_a_word_that_is_not_said_again(model):
+    texts = model.inputs(["We sell jam, honey and the, the rest".split()], [False])
+    rows = np.full((8, output.COLUMNS), -9.0)
+    rows[:, output.FILLER.start] = 9
+    rows[np.ix_([2, 5], [output.EDITED, output.TAKEN_BACK])] = 9
+    assert np.flatnonzero(doubtful(rows, texts, CUTTING)).tolist() == [2]
 
 
 def test_a_bracket_that_leaves_a_crop_teaches_nothing():

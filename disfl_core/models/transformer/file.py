@@ -1,4 +1,4 @@
-"""The transformer's checkpoint: one ONNX file with 8-bit weights, which also loads back into the torch network.
+"""Write a network as one ONNX file with 8-bit weights.
 
 Activations are quantised row by row, so a word's result does not depend on the rest of its batch.
 """
@@ -6,10 +6,8 @@ Activations are quantised row by row, so a word's result does not depend on the 
 import copy
 import logging
 import warnings
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
@@ -19,12 +17,8 @@ from torch.nn import functional
 from torch.onnx.ops import symbolic
 
 from disfl_core.models.transformer.inputs import WORD_FEATURES, ScoutInput, TransformerInput
-from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
-from disfl_core.models.transformer.output import EDITED
-from disfl_core.models.transformer.scout_network import Mixer, ScoutNetwork, ScoutSettings
-from disfl_core.models.transformer.weights import read_weights
-
-Network = TypeVar("Network", TransformerNetwork, ScoutNetwork)
+from disfl_core.models.transformer.scout_network import Mixer, ScoutNetwork
+from disfl_core.models.transformer.trainable import Network
 
 # Processors without VNNI add pairs of byte products in 16 bits, which weights beyond 64 would overflow.
 _LARGEST_WEIGHT, _LARGEST_BYTE = 64, 127
@@ -148,26 +142,3 @@ def _traced(network: nn.Module) -> onnx.ModelProto:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     return model
-
-
-def read_network(path: Path, settings: TransformerSettings) -> TransformerNetwork:
-    with torch.device("meta"):
-        network = TransformerNetwork(settings)
-    weights = read_weights(path, network.state_dict())
-    # In a checkpoint of card format 1, the newer features have no effect, and "taken back" is a copy of "edited".
-    features = weights["word_features.weight"]
-    weights["word_features.weight"] = np.pad(features, ((0, 0), (0, WORD_FEATURES - features.shape[1])))
-    for name in [name for name in weights if "word_head" in name]:
-        weights.setdefault(name.replace("word_head", "taken_back_head"), weights[name][[EDITED]])
-    return _with_weights(network, weights)
-
-
-def read_scout(path: Path, settings: ScoutSettings) -> ScoutNetwork:
-    with torch.device("meta"):
-        network = ScoutNetwork(settings)
-    return _with_weights(network, read_weights(path, network.state_dict()))
-
-
-def _with_weights(network: Network, weights: dict[str, np.ndarray]) -> Network:
-    network.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
-    return network.eval()

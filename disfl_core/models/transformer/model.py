@@ -145,8 +145,8 @@ class BundledTransformer(Transformer):
     @cached_property
     def network(self) -> TransformerNetwork:
         """The same weights as a trainable torch module."""
-        from disfl_core.models.transformer.file import read_network
         from disfl_core.models.transformer.network import TransformerSettings
+        from disfl_core.models.transformer.trainable import read_network
 
         return read_network(self.folder / NETWORK_FILE, TransformerSettings(**self.card.settings))
 

@@ -10,10 +10,11 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from disfl_core.models.card import Card
-from disfl_core.models.transformer.file import NetworkWriter, read_scout
+from disfl_core.models.transformer.file import NetworkWriter
 from disfl_core.models.transformer.model import SCOUT_FILE, TOKENIZER_FILE, Transformer
 from disfl_core.models.transformer.runner import Runner
 from disfl_core.models.transformer.scout_network import ScoutNetwork, ScoutSettings
+from disfl_core.models.transformer.trainable import read_scout
 from disfl_core.training.data import TrainingData
 from disfl_core.training.data.epochs import Epochs
 from disfl_core.training.data.passages import Example, encoded

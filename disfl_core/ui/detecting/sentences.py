@@ -10,12 +10,14 @@ import streamlit as st
 from disfl_core import models
 from disfl_core.cleaning import clean_text
 from disfl_core.models.architectures import ARCHITECTURES
+from disfl_core.progress import tracked
 from disfl_core.transcript import REPAIR_TYPES, Transcript, Unit, join_units
 from disfl_core.transcript.drawing import units_html
 from disfl_core.transcript.words import counted
 from disfl_core.ui import place, state
 from disfl_core.ui.detecting.results import Result
 from disfl_core.ui.widgets.messages import literal
+from disfl_core.ui.widgets.progress import progress_bar
 
 _COMPARED_AT_FIRST = 2
 _SENTENCES_A_PAGE = 10
@@ -108,8 +110,9 @@ def paged_comparison(result: Result, shown: Transcript, given: Transcript) -> No
         st.caption(f"of {counted(pages, 'page')}, {counted(len(units), 'sentence')}")
     units = units[(page - 1) * _SENTENCES_A_PAGE : page * _SENTENCES_A_PAGE]
     boxes = [st.container(border=True, gap="xsmall") for _ in units]
-    for name in [result.model, *names] if units else []:
-        own = state.load_model(name).annotate(units) if name and name != result.model else units
-        for number, (box, unit) in enumerate(zip(boxes, own, strict=True)):
-            with box:
-                _line(name, [unit], given, str(number))
+    with progress_bar(floats=True) as progress:
+        for name in tracked([result.model, *names] if units else [], "Comparing", progress):
+            own = state.load_model(name).annotate(units) if name and name != result.model else units
+            for number, (box, unit) in enumerate(zip(boxes, own, strict=True)):
+                with box:
+                    _line(name, [unit], given, str(number))

@@ -14,9 +14,12 @@ _QUIET_SECONDS, _REDRAW_SECONDS = 0.15, 0.15
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Quick work draws nothing. Loading a model cannot report as it goes, so it is announced at once."""
-    place = st.empty()
+def progress_bar(*, floats: bool = False) -> Iterator[Progress]:
+    """Quick work draws nothing. Loading a model cannot report as it goes, so it is announced at once.
+
+    One that `floats` lies over the page, so that what is drawn meanwhile does not move when it goes.
+    """
+    place = st.container(key="floating_progress").empty() if floats else st.empty()
     due = time.monotonic() + _QUIET_SECONDS
 
     def show(task: str, done: float) -> None:
