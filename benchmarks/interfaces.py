@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -61,7 +61,7 @@ def fresh_workspace(files: Files) -> Path:
     return Path(os.environ[FOLDER_VARIABLE])
 
 
-def in_library(files: Files) -> Iterator[tuple[str, str]]:
+def in_library(files: Files, skipped: list[str]) -> Iterator[tuple[str, str]]:
     model, gold = disfl_core.load(), disfl_core.read(files.gold)
     features: dict[str, Callable[[], object]] = {
         "detect": lambda: model.detect(files.text.read_text()),
@@ -72,13 +72,15 @@ def in_library(files: Files) -> Iterator[tuple[str, str]]:
         "describe": lambda: describe(gold),
     }
     for name, work in features.items():
+        if name in skipped:
+            continue
         fresh_workspace(files)
         began = time.perf_counter()
         work()
         yield name, f"{time.perf_counter() - began:.2f} s"
 
 
-def by_command(files: Files) -> Iterator[tuple[str, str]]:
+def by_command(files: Files, skipped: list[str]) -> Iterator[tuple[str, str]]:
     for name, arguments in {
         "detect": ("detect", files.text, "--to", "jsonl"),
         "detect, one line": ("detect", files.one_line, "--to", "jsonl"),
@@ -87,6 +89,8 @@ def by_command(files: Files) -> Iterator[tuple[str, str]]:
         "suspects": ("suspects", files.gold),
         "agreement": ("agreement", files.gold, files.gold),
     }.items():
+        if name in skipped:
+            continue
         fresh_workspace(files)
         yield name, "{:.2f} s, {:.2f} GB".format(*run(*arguments))
 
@@ -104,14 +108,14 @@ def _app_steps(page: Page, files: Files) -> Iterator[tuple[str, tuple[float, flo
     yield "annotate", waited(page.get_by_role("button", name="document", exact=False).last)
 
 
-def in_app(files: Files) -> Iterator[tuple[str, str]]:
+def in_app(files: Files, skipped: list[str]) -> Iterator[tuple[str, str]]:
     workspace = fresh_workspace(files)
     (workspace / "annotator.json").write_text(json.dumps({"name": "benchmark"}))
     with RunningApp(workspace) as app, new_page() as page:
         page.goto(app.url)
         page.wait_for_function("document.querySelector('.clean')")
         settle(page)
-        for name, (sign, end) in _app_steps(page, files):
+        for name, (sign, end) in takewhile(lambda step: step[0] not in skipped, _app_steps(page, files)):
             yield name, f"{end:.2f} s" + f", bar at {sign:.2f} s" * (sign < end)
 
 
@@ -120,8 +124,9 @@ INTERFACES = {"library": in_library, "command": by_command, "app": in_app}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds ami and gum")
-    parser.add_argument("--words", type=int, nargs="+", default=[0, 10_000, 1_000_000], help="0 is one sentence")
+    parser.add_argument("--words", type=int, nargs="+", default=[0, 10_000, 100_000, 1_000_000], help="0 is one sentence")
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE", help="in the app, also all after it")
     options = parser.parse_args()
     corpus = disfl_core.read(options.corpora / "ami", *sorted((options.corpora / "gum").glob("*.conllu")))
     for size in options.words:
@@ -129,5 +134,5 @@ if __name__ == "__main__":
             chosen = list(documents(corpus, size))
             words, given = sum(one.word_count for one in chosen), written(chosen, Path(scratch))
             for interface in options.interfaces:
-                for feature, figures in INTERFACES[interface](given):
+                for feature, figures in INTERFACES[interface](given, options.skip):
                     print(f"{words:>9,} words  {interface:<8} {feature:<17} {figures}", flush=True)

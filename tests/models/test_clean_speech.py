@@ -9,7 +9,9 @@ import pytest
 import disfl_core
 from disfl_core.cleaning import clean_text
 from disfl_core.models.card import Decision
+from disfl_core.models.features.filler_tags import FILLER_TAGS
 from disfl_core.models.transformer import output
+from disfl_core.models.transformer.safeguards import keep_doubtful_fillers
 from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.training import data
 
@@ -95,6 +97,15 @@ def test_open_has_no_source_that_forbids_commercial_use():
         name for name in ("sw", "oyez", "court", "icsi", "meeting.txt", "brown", "teacher") if name in everything
     ]
     assert all("(" in source for source in card.data.sources)
+
+
+@pytest.mark.parametrize(("first", "second", "tags"), [(0.9, 0.4, ["B-D", "I-D"]), (0.4, 0.9, ["O", "O"])])
+def test_a_marker_of_two_words_is_never_split(first, second, tags):
+    rows = np.full((2, output.COLUMNS), -20.0)
+    for row, tag, share in zip(rows[:, output.FILLER], ("B-D", "I-D"), (first, second), strict=True):
+        row[[0, FILLER_TAGS.index(tag)]] = np.log([1 - share, share])
+    keep_doubtful_fillers(rows)
+    assert [FILLER_TAGS[tag] for tag in rows[:, output.FILLER].argmax(1)] == tags
 
 
 def test_the_words_of_one_try_are_cut_together():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from disfl_core.models.features.filler_tags import FILLER_TAGS
 from disfl_core.models.transformer import output
 from disfl_core.models.transformer.inputs import JOINED
 from disfl_core.transcript.words import plain_form
@@ -12,6 +13,7 @@ _PREFIXES = frozenset("re- co- de- pre- sub- un- ex- non- mid- over- under-".spl
 _SURELY_NOT = -10.0
 _SURE_PAUSE, _SURE_MARKER = 0.9, 0.7
 _MAY_BE_MEANT = np.where(output.IS_FILLED_PAUSE, 1 - _SURE_PAUSE, np.where(output.tags_of("D"), 1 - _SURE_MARKER, 1))
+_GOES_ON, _MAY_GO_ON = [FILLER_TAGS.index(tag) for tag in ("I-E", "I-D")], 0.2
 _IS_EDITING = output.tags_of("ED")
 
 
@@ -42,7 +44,15 @@ def keep_doubtful_fillers(rows: np.ndarray) -> None:
     """A word that may be meant, such as a unit of measure, is no pause or marker."""
     scores = rows[:, output.FILLER]
     shares = np.exp(scores - scores.max(1, keepdims=True))
-    scores[shares[:, :1] > _MAY_BE_MEANT * shares.sum(1, keepdims=True)] = _SURELY_NOT
+    shares /= shares.sum(1, keepdims=True)
+    scores[shares[:, :1] > _MAY_BE_MEANT] = _SURELY_NOT
+    # A phrase goes as its first word does, or "you know" could leave "know" behind.
+    for at in (np.flatnonzero(shares[1:, _GOES_ON].sum(1) > _MAY_GO_ON) + 1).tolist():
+        before = FILLER_TAGS[scores[at - 1].argmax()][-1]
+        if before not in "ED":
+            scores[at, _GOES_ON] = _SURELY_NOT
+        elif not scores[at].argmax():
+            scores[at, FILLER_TAGS.index(f"I-{before}")] = scores[at, 0] + 1
 
 
 def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
