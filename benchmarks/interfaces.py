@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import cycle, takewhile
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -115,7 +115,7 @@ def in_app(files: Files, skipped: list[str]) -> Iterator[tuple[str, str]]:
         page.goto(app.url)
         page.wait_for_function("document.querySelector('.clean')")
         settle(page)
-        for name, (sign, end) in takewhile(lambda step: step[0] not in skipped, _app_steps(page, files)):
+        for name, (sign, end) in islice(_app_steps(page, files), 1 if "evaluate" in skipped else None):
             yield name, f"{end:.2f} s" + f", bar at {sign:.2f} s" * (sign < end)
 
 
@@ -126,7 +126,7 @@ if __name__ == "__main__":
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds ami and gum")
     parser.add_argument("--words", type=int, nargs="+", default=[0, 10_000, 100_000, 1_000_000], help="0 is one sentence")
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
-    parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE", help="in the app, also all after it")
+    parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE", help="in the app, evaluate and all after it")
     options = parser.parse_args()
     corpus = disfl_core.read(options.corpora / "ami", *sorted((options.corpora / "gum").glob("*.conllu")))
     for size in options.words:

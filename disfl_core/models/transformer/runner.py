@@ -19,6 +19,8 @@ class Runner:
         options.log_severity_level = _ERRORS_ONLY
         # Batches run side by side instead, which keeps the cores busier than splitting each small matrix.
         options.intra_op_num_threads = 1
+        # It would plan and keep a block of memory for each shape, and no two batches have the same.
+        options.enable_mem_pattern = False
         # The fused layer norm is ten times slower than its parts.
         self.session = onnxruntime.InferenceSession(
             network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
