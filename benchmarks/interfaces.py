@@ -124,9 +124,13 @@ INTERFACES = {"library": in_library, "command": by_command, "app": in_app}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True, help="the folder that holds ami and gum")
-    parser.add_argument("--words", type=int, nargs="+", default=[0, 10_000, 100_000, 1_000_000], help="0 is one sentence")
+    parser.add_argument(
+        "--words", type=int, nargs="+", default=[0, 10_000, 100_000, 1_000_000], help="0 is one sentence"
+    )
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
-    parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE", help="in the app, evaluate and all after it")
+    parser.add_argument(
+        "--skip", nargs="+", default=[], metavar="FEATURE", help="in the app, evaluate and all after it"
+    )
     options = parser.parse_args()
     corpus = disfl_core.read(options.corpora / "ami", *sorted((options.corpora / "gum").glob("*.conllu")))
     for size in options.words:

@@ -117,7 +117,7 @@ def formats(page: Page, url: str, folder: Path) -> bytes:
 @picture
 def inspect(page: Page, url: str, folder: Path) -> bytes:
     visit(page, f"{url}/inspect", ".st-key-scrolls_layer_attention .main-svg")
-    return below(page, "h3:has-text('Word similarity')", 830)
+    return below(page, "h3:has-text('Word similarity')", 800)
 
 
 @picture
