@@ -60,7 +60,7 @@ retrain-%: install-dev
 # Each of the two transformers has a scout, which is trained first and on the same data.
 FOR_RESEARCH = $(TRAIN) $(HELD_OUT) --prose $(CORPORA)/prose $(QUESTIONS) \
 	--passages $(SPEECH)/train $(INVENTED) --dev-passages $(SPEECH)/dev
-# No Switchboard, Oyez, ICSI or Brown, not even to steer by.
+# No Switchboard, Oyez, ICSI or Brown, in training or in calibration.
 FOR_ANY_USE = $(BIN)/disfl train $(CORPORA)/ami --no-compare $(QUESTIONS) \
 	--prose $(addprefix $(CORPORA)/prose/,addresses.txt novels.txt) \
 	--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \

@@ -13,9 +13,10 @@ from disfl_core.cli.streams import reading_options, warn
 from disfl_core.cutting import Cutting, recut
 from disfl_core.errors import DisflError
 from disfl_core.formats import read_bytes, write_bytes
-from disfl_core.formats.decoding import BOM, decode
+from disfl_core.formats.decoding import decode
 from disfl_core.formats.limits import MAX_FILE_BYTES, check_size, check_words
 from disfl_core.formats.prose.dialogue import dialogue
+from disfl_core.formats.prose.text import text_lines
 from disfl_core.formats.treebank.dff import GrowingCall
 from disfl_core.models.base import Model
 from disfl_core.models.languages import identifier
@@ -107,7 +108,7 @@ def answers(pipe: Pipe, model: Model, cutting: Cutting, format_name: str, option
     has_warned = False
     while data := pipe.waiting_lines():
         text = decode(data, _NAME, options.encoding or "")[0] if data.strip() else data.decode()
-        lines = [*earlier, *text.removeprefix(BOM).splitlines()]
+        lines = [*earlier, *text_lines(text)]
         whole = dialogue(_NAME, lines, Source("text", "".join(f"{line}\n" for line in lines).encode(), options=reading))
         check_words(whole, _NAME)
         new = replace(whole, units=whole.units[sum(turn.line <= len(earlier) for turn in whole.turns) :])

@@ -136,7 +136,7 @@ def run(options: Namespace) -> None:
         raise DisflError("--unlabelled needs a --teacher to label it")
     passages, dev_passages = read_all(options.passages), read_all(options.dev_passages)
     architecture = options.model or Card.read(models.checkpoint_folder(options.start)).architecture
-    if (passages or dev_passages) and not ARCHITECTURES[architecture].finds_units:
+    if (passages or dev_passages) and not (architecture in ARCHITECTURES and ARCHITECTURES[architecture].finds_units):
         raise DisflError("only a transformer or a scout can learn from marked passages")
     about = About.read(options.about) if options.about else None
     output = _output(options)

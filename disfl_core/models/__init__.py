@@ -72,7 +72,7 @@ def load(model: str | Path | foreign.TextFunction | None = None, beam: int = 1) 
         raise DisflError(f"{card.name} has no beam search; the pointer network does")
     name = str(model or default_model())
     keeps_name = folder == CHECKPOINTS / name or foreign.is_hugging_face(name)
-    loaded.source = Reference(name if keeps_name else str(folder.resolve()), beam, card.checkpoint_hash)
+    loaded.source = Reference(name if keeps_name else str(folder.resolve()), beam)
     return loaded
 
 
@@ -81,12 +81,11 @@ class Reference(NamedTuple):
 
     name_or_folder: str
     beam: int
-    checkpoint: str
 
 
 @lru_cache(maxsize=8)
-def reloaded(reference: Reference, is_scored: bool) -> Model:
+def reloaded(reference: Reference, checkpoint: str, is_scored: bool) -> Model:
     loaded = load(reference.name_or_folder, reference.beam)
-    if loaded.card.checkpoint_hash != reference.checkpoint:
+    if loaded.card.checkpoint_hash != checkpoint:
         raise DisflError(f"{reference.name_or_folder}: this worker has another checkpoint than the one that was sent")
     return loaded.for_scoring() if is_scored else loaded

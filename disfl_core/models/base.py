@@ -64,7 +64,7 @@ class Model(ABC):
         """Another process gets only a reference to the checkpoint, and loads that once."""
         if not self.source:
             raise DisflError(f"{self.name} can be sent to another process only if disfl_core.load gave it")
-        return reloaded, (self.source._replace(checkpoint=self.card.checkpoint_hash), self.is_scored)
+        return reloaded, (self.source, self.card.checkpoint_hash, self.is_scored)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -168,7 +168,7 @@ class Model(ABC):
         """In another language, "um" and "er" are words, and a repeat may be grammar."""
         if others := self._turns_left_whole(labelled):
             units = (
-                replace(unit.annotated(), probability=(0.0,) * unit.word_count) if turns[0] in others else unit
+                unit.annotated(probability=(0.0,) * unit.word_count) if turns[0] in others else unit
                 for unit, turns in zip(labelled.units, labelled.turn_indexes(), strict=True)
             )
             labelled = labelled.with_units(units)

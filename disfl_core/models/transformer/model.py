@@ -107,7 +107,7 @@ class Transformer(Model):
                     replace(passage.annotated(), origin="suggested"), indexes, words, next(logits), segmented
                 )
             else:
-                units.append(replace(passage.annotated(), probability=(0.0,) * len(passage.words)))
+                units.append(passage.annotated(probability=(0.0,) * len(passage.words)))
         return units
 
     def _units(
