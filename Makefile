@@ -66,11 +66,11 @@ FOR_ANY_USE = $(BIN)/disfl train $(CORPORA)/ami --no-compare $(QUESTIONS) \
 	--passages $(addprefix $(SPEECH)/train/,podcast.txt earnings.txt clinic.txt) $(INVENTED) \
 	--dev-passages $(addprefix $(SPEECH)/dev/,podcast.txt earnings.txt)
 
-runs/transformer-scout: | install-dev
-	$(FOR_RESEARCH) --model scout --epochs 5 -o $@
+runs/transformer-scout: | install-dev runs/transformer-earlier
+	$(FOR_RESEARCH) --model scout --epochs 7 --teacher runs/transformer-earlier --unlabelled $(SPEECH)/unlabelled.txt -o $@
 
 runs/open-scout: | install-dev
-	$(FOR_ANY_USE) --model scout --epochs 6 -o $@
+	$(FOR_ANY_USE) --model scout --epochs 9 --set masking=0.1 -o $@
 
 # Each goes on from its own earlier weights, which the Makefile of that commit trains.
 runs/%-earlier:
@@ -78,7 +78,7 @@ runs/%-earlier:
 	git archive 554ba5e:checkpoints/$* | tar -x -C $@
 
 retrain-transformer: install-dev runs/transformer-earlier runs/transformer-scout
-	$(FOR_RESEARCH) --start runs/transformer-earlier --scout runs/transformer-scout --epochs 3 \
+	$(FOR_RESEARCH) --start runs/transformer-earlier --scout runs/transformer-scout --epochs 2 \
 		--set learning_rate=1e-4 --set batch_words=1200 --set masking=0.03 --set averaged_epochs=0.6 \
 		--set start_weight=0.5 --about checkpoints/transformer.toml -o runs/transformer
 

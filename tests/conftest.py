@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ settings.load_profile("seeded")
 
 CORPORA = Path(os.environ.get("DISFL_CORPORA", Path(__file__).parents[2] / "shared" / "corpora"))
 NEEDS_CORPORA = "needs the corpora: set DISFL_CORPORA to their folder"
+_MAIN = sys.modules["__main__"]
 
 
 def pytest_addoption(parser):
@@ -41,6 +43,12 @@ def workspace(tmp_path, monkeypatch):
     folder = tmp_path / "workspace"
     monkeypatch.setenv("DISFL_WORKSPACE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which a later test's worker processes would run."""
+    monkeypatch.setitem(sys.modules, "__main__", _MAIN)
 
 
 @pytest.fixture(scope="session")

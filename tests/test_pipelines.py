@@ -67,6 +67,12 @@ def test_slow_input_that_is_not_plain_text_is_read_whole():
     assert subprocess.check_output(slow, shell=True) == b"We, we left.\n"
 
 
+def test_input_that_cannot_be_read_is_an_error_and_not_its_end(tmp_path):
+    with (tmp_path / "for writing").open("wb") as unreadable:
+        done = subprocess.run(DETECT, stdin=unreadable, capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and "stdin: Bad file descriptor" in done.stderr
+
+
 def test_missing_values_of_a_column_stay():
     assert disfl_core.clean(["We, uh, we left.", None, "", 7]) == ["We left.", None, "", 7]
     with pytest.raises(TypeError, match="not bytes"):

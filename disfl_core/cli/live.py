@@ -33,20 +33,24 @@ class Pipe:
     """Standard input, read by a thread so that we can see how much has come."""
 
     def __init__(self) -> None:
-        self._blocks: Queue[bytes] = Queue(_BLOCKS_AHEAD)
+        self._blocks: Queue[bytes | OSError] = Queue(_BLOCKS_AHEAD)
         self._taken, self._has_ended = bytearray(), False
         # A buffered read would hold a lock that Python needs in order to exit.
         self._reader = Thread(target=self._read, args=[sys.stdin.fileno()], daemon=True)
         self._reader.start()
 
     def _read(self, descriptor: int) -> None:
-        with suppress(OSError):
+        try:
             while block := os.read(descriptor, _BLOCK_BYTES):
                 self._blocks.put(block)
-        self._blocks.put(b"")
+            self._blocks.put(b"")
+        except OSError as error:
+            self._blocks.put(error)
 
     def _take(self, *, waits: bool) -> None:
         block = self._blocks.get(waits)
+        if isinstance(block, OSError):
+            raise DisflError(f"{_NAME}: {block.strerror}")
         self._taken += block
         self._has_ended = not block
 

@@ -29,8 +29,8 @@ _EXTRAS = {
     "tagged": "pointer, crf: word/TAG text to train the tagger on (default: the bundled tagger)",
     "disfl_qa": "transformer: Disfl-QA's train.json",
     "scout": "transformer: a scout's checkpoint, which then decides the easy words for it",
-    "teacher": "transformer: a larger transformer's checkpoint, whose probabilities are learnt beside the labels",
-    "unlabelled": "transformer: more transcripts, for the teacher to label",
+    "teacher": "transformer, scout: a larger transformer's checkpoint, whose probabilities are learnt too",
+    "unlabelled": "transformer, scout: more transcripts, for the teacher to label",
 }
 
 

@@ -11,13 +11,9 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from disfl_core import models
 from disfl_core.errors import DisflError
-from disfl_core.evaluation.protocols import PROTOCOLS
-from disfl_core.inputs.corpus import read_corpus
 from disfl_core.models.card import Card
 from disfl_core.models.tensors import padded
-from disfl_core.models.transformer.file import NetworkWriter
 from disfl_core.models.transformer.inputs import TransformerInput
 from disfl_core.models.transformer.model import (
     NETWORK_FILE,
@@ -29,15 +25,14 @@ from disfl_core.models.transformer.model import (
 from disfl_core.models.transformer.network import TransformerNetwork, TransformerSettings
 from disfl_core.models.transformer.runner import Runner
 from disfl_core.training.data import TrainingData
-from disfl_core.training.data.epochs import Epochs
 from disfl_core.training.data.targets import ANY
-from disfl_core.training.recipe import SMALL_CORPUS, GradientRecipe, Schedule
+from disfl_core.training.recipe import Schedule
 from disfl_core.training.recipes.hard_crops import Cropped, batch_of, hard_crops, uncropped
-from disfl_core.training.recipes.pretrained import mask_piece, pretrained_network
-from disfl_core.training.recipes.transformer_calibration import calibrate
+from disfl_core.training.recipes.pretrained import pretrained_network
+from disfl_core.training.recipes.teacher import Teacher
 from disfl_core.training.recipes.transformer_loss import OUTPUT_WEIGHTS, is_hard, text_losses
+from disfl_core.training.recipes.word_pieces import WordPieceRecipe
 from disfl_core.transcript import Transcript
-from disfl_core.transcript.words import counted
 
 _NEW_PARTS = ("word_features", "_head")
 _WIDE_ENCODER = 768
@@ -45,23 +40,6 @@ _EXIT_WEIGHT = 0.25
 # A text passes the first exit if some word has this much loss there. Of the others, a share passes for practice.
 _HARD_LOSS, _PRACTICE_SHARE = 0.35, 0.2
 _NEW_RATE, _BIAS_RATE = 4, 40
-
-
-def _teacher(checkpoint: Path) -> Transformer:
-    teacher = models.load(checkpoint)
-    if not isinstance(teacher, BundledTransformer):
-        raise DisflError(f"{checkpoint}: only a transformer can be a teacher")
-    return teacher
-
-
-def _taught(teacher: Transformer, unlabelled: Path | None, card: Card) -> list[Transcript]:
-    """The teacher finds their units too, since another corpus's may follow other rules."""
-    card.data.sources.append(f"The probabilities of a teacher, {teacher.card.settings['encoder']}")
-    if unlabelled is None:
-        return []
-    transcripts = read_corpus([unlabelled])
-    card.data.sources.append(f"{counted(len(transcripts), 'document')} of {unlabelled.name}, model-labelled")
-    return teacher.for_scoring().label_all(map(PROTOCOLS["raw"].given, transcripts))
 
 
 def _scout(checkpoint: Path, tokenizer: Tokenizer) -> bytes:
@@ -74,10 +52,9 @@ def _scout(checkpoint: Path, tokenizer: Tokenizer) -> bytes:
     return (checkpoint / SCOUT_FILE).read_bytes()
 
 
-class TransformerRecipe(GradientRecipe[Cropped]):
+class TransformerRecipe(WordPieceRecipe[Cropped]):
     default_schedule = Schedule(epochs=7, learning_rate=2e-4, batch_words=1400, warmup=0.03, fluent_share=0.25)
     default_settings = asdict(TransformerSettings())
-    model: Transformer
     network: TransformerNetwork
 
     def __init__(self, card: Card, data: TrainingData, schedule: Schedule, start: Path | None) -> None:
@@ -88,22 +65,17 @@ class TransformerRecipe(GradientRecipe[Cropped]):
         else:
             self.network, tokenizer, settings = pretrained_network(TransformerSettings(**card.settings))
             card.settings = asdict(settings)
-        self.writer = NetworkWriter()
         self.start_weights = deepcopy(self.network.state_dict()) if start and schedule.start_weight else {}
         self.network.piece_embedding.requires_grad_(False)
         # A scout of `start` is left behind: it would go on deciding most words by what it had learnt before.
         self.scout = _scout(data.extras["scout"], tokenizer) if "scout" in data.extras else None
         self.model = Transformer(card, tokenizer, scout=Runner(self.scout) if self.scout else None)
         card.decision.scout_weight = schedule.scout_weight if self.scout else None
-        self.masking, self.mask_piece = TransformerSettings(**card.settings).masking, mask_piece(tokenizer)
-        self.teacher = _teacher(data.extras["teacher"]) if "teacher" in data.extras else None
-        taught = _taught(self.teacher, data.extras.get("unlabelled"), card) if self.teacher else []
-        is_small = not start and data.word_count < SMALL_CORPUS
-        self.epochs = Epochs(data, schedule, is_small=is_small, taught=taught)
+        teacher = data.extras.get("teacher")
+        self.teacher = Teacher(teacher, data.extras.get("unlabelled"), card) if teacher else None
+        self.prepare(data, schedule, start, self.teacher.labelled() if self.teacher else ())
         # At the full rate, small batches or a wide encoder can undo the pretraining, and then nothing is learnt.
-        self.slowing = 3 if is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
-        self.dev_passages, self.schedule = data.dev_passages, schedule
-        card.data.sources += self.epochs.sources
+        self.slowing = 3 if self.is_small or (not start and card.settings["size"] >= _WIDE_ENCODER) else 1
 
     def _tensors(self, given: TransformerInput) -> list[Tensor]:
         return [torch.from_numpy(array).to(self.network.word_head.weight.device) for array in given]
@@ -143,7 +115,7 @@ class TransformerRecipe(GradientRecipe[Cropped]):
             going[0] |= ~going.any()
             return going
 
-        hidden = (torch.rand_like(pieces, dtype=torch.float) < self.masking) & (owners > 0)
+        hidden = self.to_mask(*pieces.shape, device=pieces.device) & (owners > 0)
         masked = pieces.masked_fill(hidden, self.mask_piece)
         *exits, (deep, last) = self.network.stages(
             masked, owners, features, identity, first_piece, decided, for_cuts, goes_on
@@ -168,8 +140,8 @@ class TransformerRecipe(GradientRecipe[Cropped]):
         rows = torch.zeros(len(batch), *like.shape[1:], device=like.device)
         is_taught = torch.zeros(len(batch), device=like.device)
         taught = [at for at in hard if batch[at].example.is_conversation]
-        if self.teacher and self.teacher.encoder and taught:
-            given = torch.from_numpy(self.teacher.encoder(batch_of([batch[at] for at in taught], self.teacher.inputs)))
+        if taught and self.teacher and (teacher := self.teacher.model).encoder:
+            given = torch.from_numpy(teacher.encoder(batch_of([batch[at] for at in taught], teacher.inputs)))
             rows[taught, : given.shape[1]], is_taught[taught] = given.to(like.device), 1
         return rows, is_taught
 
@@ -182,11 +154,11 @@ class TransformerRecipe(GradientRecipe[Cropped]):
     def validate(self, dev: Sequence[Transcript]) -> dict[str, float]:
         """Calibrate the very network that would be saved, with its 8-bit weights and its exits."""
         self.model.encoder = Runner(self._as_bytes())
-        return calibrate(self.model, dev, self.dev_passages, self.schedule)
+        return super().validate(dev)
 
     def save(self, folder: Path) -> None:
+        super().save(folder)
         (folder / NETWORK_FILE).write_bytes(self._as_bytes())
-        (folder / TOKENIZER_FILE).write_text(self.model.inputs.tokenizer.to_str(), encoding="utf-8")
         if self.scout:
             (folder / SCOUT_FILE).write_bytes(self.scout)
 

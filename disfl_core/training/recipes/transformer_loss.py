@@ -36,7 +36,10 @@ def _outputs(rows: Tensor) -> dict[str, Tensor]:
 
 
 def targets_end_to_end(examples: Sequence[Example]) -> dict[str, Tensor]:
-    return {name: torch.tensor([value for one in examples for value in one.targets[name]]) for name in OUTPUT_WEIGHTS}
+    return {
+        name: torch.tensor([value for one in examples for value in one.targets[name]], dtype=torch.long)
+        for name in OUTPUT_WEIGHTS
+    }
 
 
 def word_losses(rows: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -55,13 +58,24 @@ def is_hard(rows: Tensor, targets: dict[str, Tensor], least_loss: float) -> Tens
     return torch.stack([losses[name] for name in ("taken_back", "edited", "filler")]).amax(0) >= least_loss
 
 
+def _divergence(ours: Tensor, teachers: Tensor, temperature: float) -> Tensor:
+    guess, taught = ((logits / temperature).log_softmax(-1) for logits in (ours, teachers))
+    return functional.kl_div(guess, taught, reduction="none", log_target=True).sum(-1) * temperature**2
+
+
+def divergences(rows: Tensor, teacher_rows: Tensor) -> dict[str, Tensor]:
+    """For each output and word, how far it is from a teacher's. A bracket's edges count as far as a `+` is likely."""
+    ours, teachers = _outputs(rows.float()), _outputs(teacher_rows)
+    found = {name: _divergence(ours[name], teachers[name], 1) for name in OUTPUT_WEIGHTS}
+    return found | {name: found[name] * teacher_rows[..., output.INTERRUPTION].sigmoid() for name in ("start", "end")}
+
+
 def text_losses(rows: Tensor, targets: dict[str, Tensor], teacher_rows: Tensor, is_taught: Tensor) -> Tensor:
     """For each text, its loss on the targets and, if it is taught, its divergence from the teacher."""
     ours, teachers = _outputs(rows.float()), _outputs(teacher_rows)
     total = torch.zeros(len(rows), device=rows.device)
     for name, loss in word_losses(rows, targets).items():
-        guess, taught = ((logits[name] / _TEMPERATURE).log_softmax(-1) for logits in (ours, teachers))
-        divergence = functional.kl_div(guess, taught, reduction="none", log_target=True).sum(-1) * _TEMPERATURE**2
+        divergence = _divergence(ours[name], teachers[name], _TEMPERATURE)
         mixed = torch.lerp(loss, divergence * (targets[name] != ANY), _TEACHER_SHARE * is_taught[:, None])
         total = total + OUTPUT_WEIGHTS[name] * mixed.sum(1)
     return total
