@@ -17,18 +17,20 @@ _BREAK = re.compile(r"(?:[—–…]|-+|\.\.\.),?$")
 _TAKE_A_COMMA = frozenset(
     "yes yeah yep no nope okay ok right well however anyway actually sorry please hello hi hey thanks sure oh "
     "alright again example instance course fact obviously finally lastly secondly firstly therefore moreover "
-    "unfortunately basically".split()
+    "unfortunately basically overall".split()
 )
 _OPEN_A_CLAUSE = frozenset(
-    "i we you he she they it there but so which although though whereas especially including particularly".split()
+    "i we you he she they it there but so which who although though whereas especially including particularly".split()
 )
 _NEED_WHAT_FOLLOWS = frozenset(
     "a an the my your our their his its and but or so that if when because then of to in on at for with from by "
     "about is are was were be been have has had will would can could think guess said know mean as than into very "
     "i we they he she which where what how why whether i'm it's that's there's we're they're you're not also".split()
 )
+# No item of a list ends in one of these, though a clause may.
+_DESCRIBE_WHAT_FOLLOWS = frozenset("this these those some any more most certain other just new full really".split())
 # A capital on one of these only ever marks the start of a sentence.
-_NEVER_NAMES = (_OPEN_A_CLAUSE | _NEED_WHAT_FOLLOWS | {"this", "these", "those", "do", "does", "did", "who"}) - {
+_NEVER_NAMES = (_OPEN_A_CLAUSE | _NEED_WHAT_FOLLOWS | {"this", "these", "those", "do", "does", "did"}) - {
     "i",
     "will",
     "a",
@@ -197,6 +199,10 @@ def _is_in_a_list(before: Sequence[_Word], after: Sequence[_Word]) -> bool:
     forms = [plain_form(word.text) for word in after[:9]]
     joint = next((at for at, form in enumerate(forms) if form in ("and", "or")), None)
     if joint is None or any(_ends_sentence(word.text) for word in after[:joint]):
+        return False
+    last = plain_form(before[-1].text)
+    # "We received, uh, letters and cards" is no list, but "we washed, uh, dried and folded" is.
+    if last in _DESCRIBE_WHAT_FOLLOWS or (last.endswith("ed") and not any(form.endswith("ed") for form in forms[: joint + 2])):
         return False
     if joint == 0:
         return any(word.text.endswith(",") for word in before[:-1])
