@@ -19,8 +19,10 @@ _WATCH = """() => { window.waited = new Promise((resolve, reject) => {
     const watcher = new MutationObserver(() => {
         const seconds = (performance.now() - began) / 1000, isIdle = app.dataset.testScriptState === "notRunning";
         hasRun ||= !isIdle;
-        if (document.querySelector("[data-testid=stProgress], [data-testid=stSpinner]")) sign ??= seconds;
-        if (hasRun && isIdle) resolve([sign ?? seconds, seconds]), watcher.disconnect();
+        const bar = document.querySelector("[data-testid=stProgress], [data-testid=stSpinner]");
+        const floating = bar?.closest(".st-key-floating_progress");
+        if (bar) sign ??= seconds + (floating ? parseFloat(getComputedStyle(floating).animationDelay) : 0);
+        if (hasRun && isIdle) resolve([Math.min(sign ?? seconds, seconds), seconds]), watcher.disconnect();
     });
     setTimeout(() => hasRun || reject(new Error("nothing was rerun")), 20000);
     watcher.observe(app, { attributes: true, childList: true, subtree: true });

@@ -202,7 +202,9 @@ def _is_in_a_list(before: Sequence[_Word], after: Sequence[_Word]) -> bool:
         return False
     last = plain_form(before[-1].text)
     # "We received, uh, letters and cards" is no list, but "we washed, uh, dried and folded" is.
-    if last in _DESCRIBE_WHAT_FOLLOWS or (last.endswith("ed") and not any(form.endswith("ed") for form in forms[: joint + 2])):
+    if last in _DESCRIBE_WHAT_FOLLOWS or (
+        last.endswith("ed") and not any(form.endswith("ed") for form in forms[: joint + 2])
+    ):
         return False
     if joint == 0:
         return any(word.text.endswith(",") for word in before[:-1])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from disfl_core.analysis import Analysis
+from disfl_core.analysis.export.tables import Choices
 from disfl_core.errors import DisflError
 from disfl_core.transcript.words import counted
 from disfl_core.ui import place, state
@@ -24,7 +25,16 @@ SCORES = {"edited": "Edited words", "text": "Clean text"}
 @place.fragment
 def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence[str]) -> None:
     """A click in here reruns only this."""
-    choices, panels = current_choices(analysis), panels_for(analysis)
+    with progress_bar(floats=True) as progress:
+        progress("Drawing the charts", 0)
+        choices = current_choices(analysis)
+        tabs(analysis, choices, corpus, names)
+        progress("Listing the sentences", 1 / 2)
+        sentence_list(analysis, choices, of_text=shows_text(analysis))
+
+
+def tabs(analysis: Analysis, choices: Choices, corpus: state.Corpus, names: Sequence[str]) -> None:
+    panels = panels_for(analysis)
     tab, of_text = one_of(view().tab, panels), shows_text(analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
@@ -46,7 +56,6 @@ def tabs_and_sentences(analysis: Analysis, corpus: state.Corpus, names: Sequence
         panels[tab].draw(analysis, choices)
         if corpus.is_sample and tab == next(iter(panels)) and not of_text:
             card_scores([name for name in names if name not in inputs.uploads()])
-    sentence_list(analysis, choices, of_text=of_text)
 
 
 def analyse(corpus: state.Corpus, protocol: str, fluent: str, names: Sequence[str]) -> Analysis | None:

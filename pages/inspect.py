@@ -87,7 +87,7 @@ unit = chosen_unit(units[:LISTED_UNITS])
 subject = inspection.Subject(model, unit, chosen_window(unit))
 if not spoken_indexes(subject.words):
     raise DisflError("There are no spoken words in this window.")
-show_result(subject, text)
+result_box = st.container()
 
 side_by_side = len(subject.words) <= FITS_HALF_THE_PAGE
 st.html(inspection.chart_style(subject))
@@ -102,6 +102,9 @@ panels: tuple[Callable[[inspection.Subject], None], ...] = (
 )
 places = [column for _ in range(2) for column in st.columns(2, gap="large")] if side_by_side else []
 with progress_bar(floats=True) as progress:
+    progress("Leaving each word out", 0)
+    with result_box:
+        show_result(subject, text)
     for panel, column in zip_longest(tracked(panels, "Drawing the charts", progress), places):
         with column or nullcontext():
             panel(subject)

@@ -1,9 +1,10 @@
 """How far annotators agree. Each pair is compared on all the words that both have labelled."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
+from operator import add
 from typing import Any
 
 from disfl_core.errors import DisflError
@@ -12,7 +13,6 @@ from disfl_core.transcript import REPAIR_TYPES, RepairType, Unit
 
 Annotation = Mapping[str, Sequence[Unit]]
 """One person's units by document. Places line up with everyone else's."""
-Word = tuple[str, int]
 OVERALL = "overall"
 KINDS = (OVERALL, *REPAIR_TYPES)
 
@@ -24,6 +24,10 @@ class PairScore:
     words: int
     edited: Counts
     repairs: Counts
+
+    def __add__(self, other: "PairScore") -> "PairScore":
+        edited, repairs = map(add, self.edited, other.edited), map(add, self.repairs, other.repairs)
+        return PairScore(self.words + other.words, Counts(*edited), Counts(*repairs))
 
     @property
     def kappa(self) -> float | None:
@@ -82,53 +86,65 @@ def _mean(values: list[float | None]) -> float | None:
 
 
 class _Marks:
-    """One annotator's labels. Malformed units are left out."""
+    """One annotator's labels in one document, by place. Malformed units are left out."""
 
-    def __init__(self, annotation: Annotation) -> None:
-        self.words: set[Word] = set()
-        self.edited: dict[str, set[Word]] = {kind: set() for kind in KINDS}
-        self._repairs: list[tuple[RepairType, list[Word], list[Word]]] = []
-        for document, units in annotation.items():
-            for unit in (unit for unit in units if not unit.problems):
-                words = [(document, place) for place in unit.places]
-                self.words.update(words)
-                if not unit.repairs:
-                    continue
-                for word, kind in zip(words, unit.word_types, strict=True):
-                    if kind:
-                        self.edited[kind].add(word)
-                        self.edited[OVERALL].add(word)
-                for (start, interruption, end), kind in zip(unit.repairs, unit.repair_types, strict=True):
-                    self._repairs.append((kind, words[start:interruption], words[interruption:end]))
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self.words: set[int] = set()
+        self.edited: dict[str, set[int]] = {kind: set() for kind in KINDS}
+        self._repairs: list[tuple[RepairType, Sequence[int], Sequence[int]]] = []
+        for unit in (unit for unit in units if not unit.problems):
+            words = unit.places
+            self.words.update(words)
+            if not unit.repairs:
+                continue
+            for word, kind in zip(words, unit.word_types, strict=True):
+                if kind:
+                    self.edited[kind].add(word)
+                    self.edited[OVERALL].add(word)
+            for (start, interruption, end), kind in zip(unit.repairs, unit.repair_types, strict=True):
+                self._repairs.append((kind, words[start:interruption], words[interruption:end]))
 
-    def repairs(self, kind: str, among: set[Word]) -> set[tuple[frozenset[Word], ...]]:
+    def repairs(self, kind: str, among: set[int]) -> set[tuple[frozenset[int], ...]]:
         chosen = (sides for own, *sides in self._repairs if kind in (own, OVERALL))
-        found = (tuple(frozenset(word for word in side if word in among) for side in sides) for sides in chosen)
+        found = (tuple(frozenset(among.intersection(side)) for side in sides) for sides in chosen)
         return {sides for sides in found if sides[0]}
 
+    def beside(self, other: "_Marks") -> Iterator[tuple[str, PairScore]]:
+        """For each kind, if they have any word in common."""
+        common = self.words & other.words
+        for kind in KINDS if common else ():
+            edited = Counts.between(self.edited[kind] & common, other.edited[kind] & common)
+            repairs = Counts.between(self.repairs(kind, common), other.repairs(kind, common))
+            yield kind, PairScore(len(common), edited, repairs)
 
-def _alpha(coders: Counter[Word], marked: Counter[Word]) -> float | None:
-    """Krippendorff's alpha for a yes or no on each word, which any number of annotators may have labelled."""
-    total = sum(count for count in coders.values() if count > 1)
-    votes = [(yes, coders[word]) for word, yes in marked.items() if coders[word] > 1]
-    all_yes = sum(yes for yes, _ in votes)
+
+def _alpha(total: int, votes: Counter[tuple[int, int]]) -> float | None:
+    """Krippendorff's alpha for `total` answers of yes or no. `votes` counts the words by their yeses and answers."""
+    all_yes = sum(words * yes for (yes, _), words in votes.items())
     if all_yes in (0, total):
         return None
-    disagreement = sum(yes * (count - yes) / (count - 1) for yes, count in votes)
+    disagreement = sum(words * yes * (count - yes) / (count - 1) for (yes, count), words in votes.items())
     return 1 - (total - 1) * disagreement / (all_yes * (total - all_yes))
 
 
 def agreement(annotations: Mapping[str, Annotation]) -> Agreement:
-    marks = {name: _Marks(annotation) for name, annotation in annotations.items()}
-    pairs: dict[tuple[str, str], dict[str, PairScore]] = defaultdict(dict)
-    for (name, one), (other_name, other) in combinations(marks.items(), 2):
-        common = one.words & other.words
-        for kind in KINDS if common else ():
-            edited = Counts.between(one.edited[kind] & common, other.edited[kind] & common)
-            repairs = Counts.between(one.repairs(kind, common), other.repairs(kind, common))
-            pairs[name, other_name][kind] = PairScore(len(common), edited, repairs)
-    if not pairs:
+    """A document at a time, so that the sets of words stay small."""
+    pairs: dict[tuple[str, str], dict[str, PairScore]] = {pair: {} for pair in combinations(annotations, 2)}
+    votes: dict[str, Counter[tuple[int, int]]] = {kind: Counter() for kind in KINDS}
+    words = answers = 0
+    for document in dict.fromkeys(chain.from_iterable(annotations.values())):
+        marks = {name: _Marks(own[document]) for name, own in annotations.items() if document in own}
+        for (name, one), (other_name, other) in combinations(marks.items(), 2):
+            scores = pairs[name, other_name]
+            for kind, score in one.beside(other):
+                scores[kind] = scores[kind] + score if kind in scores else score
+        coders = Counter(chain.from_iterable(one.words for one in marks.values()))
+        shared = [count for count in coders.values() if count > 1]
+        words, answers = words + len(shared), answers + sum(shared)
+        for kind in KINDS:
+            marked = Counter(chain.from_iterable(one.edited[kind] for one in marks.values()))
+            votes[kind].update((yes, coders[word]) for word, yes in marked.items() if coders[word] > 1)
+    if not words:
         raise DisflError("no two annotators have labelled the same words")
-    coders = Counter(word for one in marks.values() for word in one.words)
-    alpha = {kind: _alpha(coders, Counter(w for one in marks.values() for w in one.edited[kind])) for kind in KINDS}
-    return Agreement(tuple(marks), sum(count > 1 for count in coders.values()), dict(pairs), alpha)
+    alpha = {kind: _alpha(answers, votes[kind]) for kind in KINDS}
+    return Agreement(tuple(annotations), words, {pair: scores for pair, scores in pairs.items() if scores}, alpha)

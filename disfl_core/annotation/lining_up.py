@@ -48,13 +48,14 @@ def _reviewed(person: str, transcripts: Sequence[Transcript]) -> list[Transcript
         raise DisflError(f"{person}: {error}") from error
 
 
-def _orders(transcript: Transcript) -> list[list[_Position]]:
+def _orders(transcript: Transcript) -> Iterator[list[_Position]]:
     """Formats differ on where a unit that crosses turns goes, and on whether they keep the speakers."""
     units = transcript.units
     by_unit = [(row, index) for row, unit in enumerate(units) for index in range(len(unit.words))]
     speakers = {speaker: rank for rank, speaker in enumerate(dict.fromkeys(unit.speaker for unit in units))}
-    by_speaker = sorted(by_unit, key=lambda at: speakers[units[at[0]].speaker])
-    return [by_speaker, by_unit, sorted(by_unit, key=lambda at: units[at[0]].places[at[1]])]
+    yield sorted(by_unit, key=lambda at: speakers[units[at[0]].speaker])
+    yield by_unit
+    yield sorted(by_unit, key=lambda at: units[at[0]].places[at[1]])
 
 
 def _in_places_of(reference: Transcript, transcript: Transcript, spare: Iterator[int]) -> list[Unit] | None:
@@ -66,8 +67,10 @@ def _in_places_of(reference: Transcript, transcript: Transcript, spare: Iterator
             for one, order in ((reference, ours), (transcript, theirs))
         ]
         limit = best[0] - 1 if best else max(int(_MOST_DIFFERENT * len(ours)), min(2, len(ours) // 3))
-        if limit >= 0 and (distance := Levenshtein.distance(*forms, score_cutoff=limit, score_hint=32)) <= limit:
+        if (distance := Levenshtein.distance(*forms, score_cutoff=limit, score_hint=32)) <= limit:
             best = distance, ours, theirs, forms
+            if not distance:
+                break
     if best is None:
         return None
     _, ours, theirs, forms = best

@@ -1,5 +1,6 @@
 """Read files, folders and archives as one corpus."""
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -181,4 +182,11 @@ def read_corpus(
 ) -> list[Transcript]:
     """Every document, or an error at the first file that cannot be read."""
     files = unpacked(map(InputFile.at, corpus_files(paths, split)), split)
-    return list(named_apart(read_files(files, options=options)))
+    # Reading makes many objects and no cycles, and each search for cycles would take longer than the one before.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(named_apart(read_files(files, options=options)))
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -116,7 +116,7 @@ def alternatives_panel(subject: Subject) -> None:
     )
 
 
-@st.cache_data(max_entries=64, show_spinner="Leaving each word out…")
+@st.cache_data(max_entries=64, show_spinner=False)
 def _influence(model_name: str, checkpoint: str, words: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     return leave_one_out(state.load_model(model_name), words)
 

@@ -5,6 +5,7 @@ import html
 import os
 import subprocess
 import sys
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,8 +18,9 @@ from playwright.sync_api import Page  # noqa: E402
 from speech import recogniser_json, spoken, write_sound  # noqa: E402
 
 import disfl_core  # noqa: E402
-from disfl_core.formats import write_bytes  # noqa: E402
+from disfl_core.formats import read_bytes, write_bytes  # noqa: E402
 from disfl_core.sample import read_sample  # noqa: E402
+from disfl_core.transcript import drawing  # noqa: E402
 
 WIDTH, BELOW_THE_MENU = 1280, 64
 TWO_MODELS = "systems=transformer&systems=acnn"
@@ -29,9 +31,15 @@ LONG_TURN = (
     "well and gets sun for most of the day. By the end of June, I mean July, we had more than the whole family could "
     "eat, so we began to leave boxes of them at the gate for the neighbours."
 )
+MARKED = (
+    "A.1: We hung [ the, + {F uh, } the ] picture in the hall. /\n"
+    "B.2: Can you put it on [ Thursday, + {E no wait, } Friday? ] /\n"
+    "A.3: [ I was going to, + ] {D you know, } the shop is shut. /\n"
+)
 STYLE = """<style>body { margin: 0 } #shown { font: 19px/1.9 sans-serif; padding: 22px 28px; width: 1000px }
 pre#shown { font: 16px/1.6 monospace; margin: 0; background: #1c2024; color: #e6e8eb; white-space: pre-wrap }
 pre b { color: #5fd4c0; font-weight: normal } mark { background: #d3f0ea; padding: 3px 0 }
+.box { display: inline-block; margin: 3px; padding: 0 12px; border-radius: 6px; background: #d3f0ea }
 s { color: #c62a2f }</style>"""
 
 Picture = Callable[[Page, str, Path], bytes]
@@ -223,6 +231,30 @@ def speed(page: Page, url: str, folder: Path) -> bytes:
     shown = (f"<s>{word}</s> " if is_cut else f"{word} " for word, is_cut in zip(words, edited, strict=True))
     marked = zip(shown, model.read_by_encoder(words), strict=True)
     return drawn(page, f"<div id=shown>{''.join(f'<mark>{one}</mark>' if read else one for one, read in marked)}</div>")
+
+
+@picture
+def glossary(page: Page, url: str, folder: Path) -> bytes:
+    (talk,) = read_bytes(MARKED.encode(), "talk.dff")
+    roles = "".join(f'<span class="{role}">{role}</span> &nbsp; ' for role in ("reparandum", "interregnum", "repair"))
+    key = f'<div class="disfl" style="font-size: 15px">{roles}<span class="filler">filler</span></div>'
+    return drawn(page, f"{drawing.STYLE}<div id=shown>{drawing.units_html(talk.units)}{key}</div>")
+
+
+@picture
+def architecture(page: Page, url: str, folder: Path) -> bytes:
+    """From the rule that `make lint` checks. A box's width shows its lines of Python."""
+    settings = tomllib.loads((HERE.parents[1] / "pyproject.toml").read_text("utf-8"))
+    package = Path(disfl_core.__file__).parent
+
+    def box(name: str) -> str:
+        files = list((package / name).rglob("*.py")) or [package / f"{name}.py"]
+        lines = sum(file.read_text("utf-8").count("\n") for file in files)
+        return f'<span class="box" style="min-width: {lines // 9}px">{name}</span>'
+
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    rows = "".join(f"<div>{''.join(map(box, layer.split(' | ')))}</div>" for layer in layers)
+    return drawn(page, f'<div id=shown style="text-align: center">{rows}</div>')
 
 
 if __name__ == "__main__":

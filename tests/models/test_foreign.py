@@ -214,3 +214,9 @@ def test_functions_from_text_to_text_and_to_labels():
     assert clean_text(disfl_core.load(lambda text: "we left").detect("We, uh, we left.")) == "We left.\n"
     with pytest.raises(DisflError, match="for each of the 5 words a flag"):
         evaluate(gold(), [lambda text: [True]])
+
+
+def test_marked_passages_are_refused_for_a_hugging_face_start(tagger, tmp_path, capsys):
+    (tmp_path / "marked.txt").write_text("feed [the] the goat\n")
+    arguments = ["--start", str(tagger), "--passages", str(tmp_path / "marked.txt"), "-o", str(tmp_path / "mine")]
+    assert main(["train", *arguments]) == 1 and "only a transformer or a scout" in capsys.readouterr().err

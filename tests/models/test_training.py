@@ -90,12 +90,20 @@ def test_a_transformer_learns_from_a_teacher_and_from_marked_passages(data, tmp_
             train(Request(None, tmp_path / "other", start="open"), replace(data, extras={extra: CHECKPOINTS / "crf"}))
 
 
-def test_a_scout_learns_and_works_alone(data, tmp_path, monkeypatch):
+def test_a_scout_learns_from_labels_and_from_a_teacher_and_works_alone(data, tmp_path, monkeypatch):
     tokenizer = disfl_core.load().inputs.tokenizer
     monkeypatch.setattr(scout, "piece_vectors", lambda size: (torch.randn(30522, size), tokenizer))
     settings = {"epochs": 2, "strides": [1, 2], "size": 32, "piece_size": 8, "learning_rate": 0.02}
-    assert train(Request("scout", tmp_path / "mine", settings), data).curve[-1]["f1"] > 80
-    assert disfl_core.load(tmp_path / "mine").detect("We open the the door now.", lines=True).units[0].edited[2]
+    request = Request("scout", tmp_path / "mine", settings)
+    with pytest.raises(DisflError, match="only on the text of --unlabelled"):
+        train(request, replace(data, extras={"teacher": "open"}))
+    # The labelled data has no pauses.
+    said = (f"{unit.text.split()[0]}, um, {unit.text.partition(' ')[2]}" for unit in invented("more", 300).units[::2])
+    (tmp_path / "more.txt").write_text("\n\n".join(said))
+    taught = replace(data, extras={"teacher": "open", "unlabelled": tmp_path / "more.txt"})
+    assert train(request, taught).curve[-1]["f1"] > 80
+    (unit,) = disfl_core.load(tmp_path / "mine").detect("We, um, open the the door now.", lines=True).units
+    assert unit.edited[3] and unit.filler_kinds[1] == "F"
 
 
 def test_a_search_resumes_and_keeps_its_best(data, tmp_path):

@@ -17,10 +17,11 @@ _QUIET_SECONDS, _REDRAW_SECONDS = 0.15, 0.15
 def progress_bar(*, floats: bool = False) -> Iterator[Progress]:
     """Quick work draws nothing. Loading a model cannot report as it goes, so it is announced at once.
 
-    One that `floats` lies over the page, so that what is drawn meanwhile does not move when it goes.
+    One that `floats` lies over the page, so that what is drawn meanwhile does not move when it goes. It is sent at
+    once and the browser waits before showing it, since a single step may take longer than a person should wait.
     """
     place = st.container(key="floating_progress").empty() if floats else st.empty()
-    due = time.monotonic() + _QUIET_SECONDS
+    due = 0 if floats else time.monotonic() + _QUIET_SECONDS
 
     def show(task: str, done: float) -> None:
         nonlocal due
