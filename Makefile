@@ -70,7 +70,7 @@ runs/transformer-scout: | install-dev runs/transformer-earlier
 	$(FOR_RESEARCH) --model scout --epochs 7 --teacher runs/transformer-earlier --unlabelled $(SPEECH)/unlabelled.txt -o $@
 
 runs/open-scout: | install-dev
-	$(FOR_ANY_USE) --model scout --epochs 9 --set masking=0.1 -o $@
+	$(FOR_ANY_USE) --model scout --epochs 6 -o $@
 
 # Each goes on from its own earlier weights, which the Makefile of that commit trains.
 runs/%-earlier:
