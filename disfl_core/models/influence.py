@@ -25,17 +25,27 @@ def _quoted(words: tuple[str, ...]) -> str:
     return f"“{text.removeprefix(lead).removesuffix(trail) or text}”"
 
 
+def _longest_cut(unit: Unit) -> tuple[int, int]:
+    start, stop, _ = max(unit.repairs, key=lambda repair: repair.interruption - repair.start)
+    return start, stop
+
+
+def word_to_explain(unit: Unit) -> int:
+    """The surest word of the longest cut, or else the word nearest to being cut."""
+    start, stop = _longest_cut(unit) if unit.repairs else (0, unit.word_count)
+    return start + int(np.array(unit.probability)[start:stop].argmax())
+
+
 def what_decided(name: str, unit: Unit, whole: np.ndarray, without: np.ndarray) -> str:
     """A sentence on the unit's longest cut, or on the word nearest to one. The arrays are `leave_one_out`'s."""
-    probability = np.array(unit.probability)
+    probability, target = np.array(unit.probability), word_to_explain(unit)
     if unit.repairs:
-        start, stop, _ = max(unit.repairs, key=lambda repair: repair.interruption - repair.start)
-        target, cut = start + int(probability[start:stop].argmax()), _quoted(unit.words[start:stop])
+        start, stop = _longest_cut(unit)
+        cut = _quoted(unit.words[start:stop])
         said = f"{name} is {probability[start:stop].mean():.0%} sure that {cut} was taken back"
         effects = np.nan_to_num(whole[target] - without[:, target])
         effects[start:stop] = 0
     else:
-        target = int(probability.argmax())
         if probability[target] < _WORTH_NAMING:
             return f"{name} takes nothing back here, and no word comes near: all are under {_WORTH_NAMING:.0%}."
         word = _quoted(unit.words[target : target + 1])

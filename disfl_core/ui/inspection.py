@@ -15,7 +15,7 @@ from disfl_core.charts.word_axes import AxisWord
 from disfl_core.charts.word_bars import word_bars
 from disfl_core.models.base import Model
 from disfl_core.models.capabilities import Searches, ShowsCorrelation, ShowsEmbeddings, ShowsLayers, ShowsPointer
-from disfl_core.models.influence import leave_one_out, what_decided
+from disfl_core.models.influence import leave_one_out, what_decided, word_to_explain
 from disfl_core.transcript import Unit
 from disfl_core.transcript.drawing import unit_html
 from disfl_core.transcript.words import spoken_indexes
@@ -146,7 +146,7 @@ def influence_panel(subject: Subject) -> None:
     whole, without = _left_out(subject)
     titles = [f"{subject.window.start + at + 1}. {word} ({whole[at]:.0%})" for at, word in enumerate(subject.words)]
     # A word of the text does not belong in the link, so its number stands for it.
-    target = place.chosen("decision", int(whole.argmax()), range(len(whole)))
+    target = place.chosen("decision", word_to_explain(subject.unit.keeping(subject.window)), range(len(whole)))
     shown = place.showing("decision", titles[target], lambda title: place.choose(decision=titles.index(title)))
     st.selectbox("Decision on the word", titles, **shown)
     drops = np.nan_to_num(whole[target] - without[:, target])
