@@ -10,6 +10,7 @@ from pathlib import PurePath
 from types import ModuleType
 from typing import Any
 
+from disfl_core.collector import collector_paused
 from disfl_core.errors import DisflError
 from disfl_core.formats.decoding import decode
 from disfl_core.formats.label_origins import reviewed
@@ -165,6 +166,7 @@ def _source(data: bytes, file: str, format_name: str | None, options: Mapping[st
     return replace(source, options={name: value for name, value in options.items() if name in known})
 
 
+@collector_paused()
 def read_bytes(
     data: bytes, file: str, format_name: str | None = None, options: Mapping[str, str] | None = None
 ) -> list[Transcript]:
@@ -207,6 +209,7 @@ def writer_named(format_name: str) -> Format:
     return entry
 
 
+@collector_paused()
 def write_bytes(transcripts: Sequence[Transcript], format_name: str, drop_markers: bool = False) -> bytes:
     """One file. Several documents are refused unless the format can keep them apart."""
     return b"".join(write_parts(transcripts, format_name, drop_markers, len(transcripts) != 1))

@@ -1,6 +1,5 @@
 """Read files, folders and archives as one corpus."""
 
-import gc
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,6 +8,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from disfl_core.collector import collector_paused
 from disfl_core.errors import DisflError
 from disfl_core.formats import format_of, read_bytes
 from disfl_core.formats.archives import is_archive, members, zipped
@@ -177,16 +177,10 @@ def read_file(path: Path, format_name: str | None = None) -> list[Transcript]:
     return list(read_files(unpacked([InputFile.at(path)]), format_name))
 
 
+@collector_paused()
 def read_corpus(
     paths: Iterable[str | Path], split: str | None = None, options: Mapping[str, str] | None = None
 ) -> list[Transcript]:
     """Every document, or an error at the first file that cannot be read."""
     files = unpacked(map(InputFile.at, corpus_files(paths, split)), split)
-    # Reading makes many objects and no cycles, and each search for cycles would take longer than the one before.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return list(named_apart(read_files(files, options=options)))
-    finally:
-        if was_collecting:
-            gc.enable()
+    return list(named_apart(read_files(files, options=options)))
