@@ -25,7 +25,7 @@ class Care(NamedTuple):
     """Words of context."""
 
 
-CUTTING = Care(-1.25, 3.0, 5, 7)
+CUTTING = Care(-1.5, 2.0, 4, 6)
 # The threshold that is best for F1 is lower than the one for cuts, so less likely words can still pass it.
 SCORING = Care(-6.0, 6.0, 12, 12)
 

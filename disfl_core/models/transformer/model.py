@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 TOKENIZER_FILE, NETWORK_FILE, SCOUT_FILE = "tokenizer.json", "network.onnx", "scout.onnx"
 _GROUP_WORDS = 20_000
-_BATCH_PIECES = 400
+_BATCH_PIECES = 200
 
 
 class Transformer(Model):

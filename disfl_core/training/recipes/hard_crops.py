@@ -56,7 +56,7 @@ def hard_crops(examples: Sequence[Example], model: Transformer, random: Random) 
         group = examples[first : first + _GROUP]
         texts = encoded(model.inputs, group)
         rows = model.scout(texts.for_scout())
-        before, after = (usual + random.randint(-1, 2) for usual in (CUTTING.before, CUTTING.after))
+        before, after = (usual + random.randint(-1, 3) for usual in (CUTTING.before, CUTTING.after))
         care = CUTTING._replace(unlikely=_UNLIKELY, sure_of_repeat=_SURE, before=before, after=after)
         is_wrong = is_hard(torch.from_numpy(rows), targets_end_to_end(group), _SCOUT_IS_WRONG).numpy()
         starts = [whole.start for whole in texts.whole()]
