@@ -27,6 +27,8 @@ _NEED_WHAT_FOLLOWS = frozenset(
     "about is are was were be been have has had will would can could think guess said know mean as than into very "
     "i we they he she which where what how why whether i'm it's that's there's we're they're you're not also".split()
 )
+_QUESTION_WORDS = frozenset("what how why where when".split())
+_AUXILIARIES = frozenset("is are was were do does did can could should would will".split())
 # No item of a list ends in one of these, though a clause may.
 _DESCRIBE_WHAT_FOLLOWS = frozenset("this these those some any more most certain other just new full really".split())
 # A capital on one of these only ever marks the start of a sentence.
@@ -162,6 +164,8 @@ def _before_cut(before: Sequence[_Word], cut: Sequence[_Word], after: Sequence[_
     if not after or (last.ends_unit and _ends_sentence(last.text)):
         stop = "".join(mark for mark in split_punctuation(last.text)[2] if mark in _STOPS)
         return bare + ("" if bare.endswith(stop) else stop) + closed
+    if _pause_ends_the_sentence(word, cut, after[0]):
+        return bare + _BREAK.findall(cut[-1].text)[0] + closed
     if trail.endswith(",") and not _comma_belongs(before, cut, after):
         return word.text.removesuffix(",") + closed
     if not trail and cut[-1].text.endswith(",") and _opens_with_a_comma(before):
@@ -174,6 +178,13 @@ def _break_is_the_cuts(word: _Word, cut: Sequence[_Word]) -> bool:
     if plain_form(word.text) in _NEED_WHAT_FOLLOWS:
         return True
     return all(removed.cut == "filler" for removed in cut) and bool(_BREAK.search(cut[-1].text))
+
+
+def _pause_ends_the_sentence(word: _Word, cut: Sequence[_Word], following: _Word) -> bool:
+    """In "we left, uh… The rest stayed", only the pause has the stop, and the transcriber's capital confirms it."""
+    trails_off = cut[-1].text.endswith(("…", "...")) and all(removed.cut == "filler" for removed in cut)
+    is_opening = following.text[0].isupper() and plain_form(following.text).partition("'")[0] in _NEVER_NAMES
+    return trails_off and is_opening and plain_form(word.text) not in _NEED_WHAT_FOLLOWS
 
 
 def _opens_with_a_comma(before: Sequence[_Word]) -> bool:
@@ -189,8 +200,11 @@ def _comma_belongs(before: Sequence[_Word], cut: Sequence[_Word], after: Sequenc
         return True
     if form in _NEED_WHAT_FOLLOWS:
         return False
-    if following in ("and", "or") and len(after) > 1:
-        following = plain_form(after[1].text)
+    second = plain_form(after[1].text) if len(after) > 1 else ""
+    if following in _QUESTION_WORDS and second in _AUXILIARIES:
+        return True
+    if following in ("and", "or"):
+        following = second
     return following.partition("'")[0] in _OPEN_A_CLAUSE or _is_in_a_list(before, after)
 
 
