@@ -1,7 +1,7 @@
 """Time the Error analysis page in Chromium on Switchboard's dev split, and weigh an analysis of all of it.
 
-Five systems' predictions are put in the cache first. They are the gold with words flipped at random, because running
-five models would take minutes and the cache is the same size whoever fills it.
+Six systems' predictions are put in the cache first. They are the gold with words flipped at random, because running
+six models would take minutes and the cache is the same size whoever fills it.
 """
 
 import argparse
@@ -83,14 +83,14 @@ def until_listed(page: Page, action: Callable[[], object]) -> float:
 
 def time_page(url: str, swda: Path) -> None:
     with new_page() as page:
-        page.goto(f"{url}/error_analysis")
+        page.goto(f"{url}/error_analysis?" + "&".join(f"systems={name}" for name in models.BUNDLED_MODELS))
         page.wait_for_selector(".aligned")
         page.get_by_role("button", name="Gold files").click()
         path = page.get_by_label("Or a file or folder on this machine")
         path.fill(str(swda))
         page.wait_for_timeout(1500)
         show(
-            "Open the dev split with five systems, reading included",
+            "Open the dev split with six systems, reading included",
             until_listed(page, lambda: path.press("Enter")),
             2,
             "s",
@@ -143,7 +143,7 @@ def main() -> None:
         for table in TABLES.values():
             table.frame(everything, Choices())
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        show("Peak memory: all of SwDA, five systems, every table, torch", peak, 2, "GB")
+        show("Peak memory: all of SwDA, six systems, every table, torch", peak, 2, "GB")
 
 
 if __name__ == "__main__":

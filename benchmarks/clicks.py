@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from browser import RunningApp, menu, new_page, open_path, settle, waited
 from playwright.sync_api import Locator, Page
 
+from disfl_core.models import BUNDLED_MODELS
+
 TARGET_SECONDS = 0.3
 
 
@@ -20,6 +22,9 @@ def tabs(page: Page, title: str) -> Iterator[tuple[str, Locator]]:
 
 def clicks(page: Page) -> Iterator[tuple[str, Locator]]:
     yield "Error analysis", menu(page, "Error analysis")
+    for name in BUNDLED_MODELS[1:]:
+        if (pill := page.get_by_role("button", name=name, exact=True)).get_attribute("aria-pressed") != "true":
+            yield f"Error analysis: add {name}", pill
     yield from tabs(page, "Error analysis")
     yield "Corpus", menu(page, "Corpus")
     yield from tabs(page, "Corpus")

@@ -16,11 +16,14 @@ WINDOW, BATCH, EVERY, RUNS = 96, 8, 25, 3
 
 
 def report(title: str, files: list[Path], names: list[str], taggers: dict) -> None:
-    """BERT gets windows that do not overlap, and only a sample of them."""
+    """BERT gets windows that do not overlap, and only another sample of them in each run."""
     turns = [line.split() for file in files for line in file.read_text("utf-8").splitlines()]
     words = sum(map(len, turns))
     windows = [" ".join(own[at : at + WINDOW]) for own in turns for at in range(0, len(own), WINDOW)]
-    berts = {kind: bert_words_per_second(windows[::EVERY], batch=BATCH, tagger=one) for kind, one in taggers.items()}
+    berts = {
+        kind: median(bert_words_per_second(windows[at::EVERY], batch=BATCH, tagger=one) for at in range(RUNS))
+        for kind, one in taggers.items()
+    }
     print(f"{title}: {words:,} words. BERT-base:", *(f"{kind} {speed:,.0f} words/s" for kind, speed in berts.items()))
     for name in names:
         seconds, memory = map(

@@ -51,7 +51,7 @@ div:has(> :is(.st-key-picker_controls, .st-key-document_choices)):not(:has(label
 div:has(> .st-key-floating_progress) { position: fixed; left: 50%; bottom: 1.5rem; translate: -50%; width: 20rem;
   z-index: 100; }
 .st-key-floating_progress:has(.stProgress) { padding: .6rem 1rem 1rem; border-radius: .5rem; background: Canvas;
-  border: 1px solid #8885; box-shadow: 0 2px 12px #0005; animation: appearing .1s .15s backwards; }
+  border: 1px solid #8885; box-shadow: 0 2px 12px #0005; animation: appearing .1s .08s backwards; }
 @keyframes appearing { from { opacity: 0; } }
 /* In half a laptop's screen, a chart or a row of choices needs the whole width. */
 @media (max-width: 900px) {

@@ -19,7 +19,7 @@ from disfl_core.ui.widgets.add_model import add_model_form
 from disfl_core.ui.widgets.file_picker import file_picker
 from disfl_core.ui.widgets.messages import literal
 
-_MOST_UNITS_FOR_ALL_MODELS = 20_000
+_MOST_WORDS_FOR_ALL_MODELS = 20_000
 
 
 def gold_menu() -> state.Corpus:
@@ -40,7 +40,7 @@ def chosen_systems(corpus: state.Corpus) -> list[str]:
     known = [*dict.fromkeys([state.chosen_model(), *state.model_names()]), *inputs.uploads()]
     wanted = view().systems
     if wanted is None:
-        large = sum(len(transcript.units) for transcript in corpus.transcripts) > _MOST_UNITS_FOR_ALL_MODELS
+        large = sum(transcript.word_count for transcript in corpus.transcripts) > _MOST_WORDS_FOR_ALL_MODELS
         # A Hugging Face model may take minutes, so it runs only when it is asked for.
         quick = [name for name in known if name in inputs.uploads() or not _is_foreign(name)]
         return [known[0], *inputs.uploads()] if large else list(dict.fromkeys([known[0], *quick]))
