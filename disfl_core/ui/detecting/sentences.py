@@ -98,9 +98,7 @@ def comparison(names: Sequence[str], units: Sequence[Unit], given: Transcript) -
             _line(name, state.load_model(name).annotate(units), given, "all")
 
 
-def paged_comparison(result: Result, shown: Transcript, given: Transcript) -> None:
-    """A long document, a few sentences at a time."""
-    names = compared_models(result)
+def _chosen_page(shown: Transcript) -> list[Unit]:
     with st.container(horizontal=True, vertical_alignment="center"):
         only_repairs = st.toggle("Only sentences with a repair", **place.kept("repaired", True))
         units = [unit for unit in shown.units if unit.repairs or not only_repairs]
@@ -108,9 +106,15 @@ def paged_comparison(result: Result, shown: Transcript, given: Transcript) -> No
         kept = place.kept("page", 1, range(1, pages + 1))
         page = st.number_input("Page", 1, pages, label_visibility="collapsed", width=130, **kept)
         st.caption(f"of {counted(pages, 'page')}, {counted(len(units), 'sentence')}")
-    units = units[(page - 1) * _SENTENCES_A_PAGE : page * _SENTENCES_A_PAGE]
-    boxes = [st.container(border=True, gap="xsmall") for _ in units]
+    return units[(page - 1) * _SENTENCES_A_PAGE : page * _SENTENCES_A_PAGE]
+
+
+def paged_comparison(result: Result, shown: Transcript, given: Transcript) -> None:
+    """A long document, a few sentences at a time."""
     with progress_bar(floats=True) as progress:
+        progress("Comparing", 0)
+        names, units = compared_models(result), _chosen_page(shown)
+        boxes = [st.container(border=True, gap="xsmall") for _ in units]
         for name in tracked([result.model, *names] if units else [], "Comparing", progress):
             own = state.load_model(name).annotate(units) if name and name != result.model else units
             for number, (box, unit) in enumerate(zip(boxes, own, strict=True)):
