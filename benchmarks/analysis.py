@@ -23,6 +23,7 @@ import disfl_core
 from disfl_core import models
 from disfl_core.analysis import evaluate
 from disfl_core.analysis.export.tables import TABLES, Choices
+from disfl_core.analysis.systems import text_fates
 from disfl_core.evaluation import bootstrap
 from disfl_core.evaluation.gold import Document
 from disfl_core.evaluation.prediction_cache import PredictionCache
@@ -59,6 +60,8 @@ def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
     chance = random.Random(0)
     for transcript in transcripts:
         document, arrays = Document.of(transcript, WORDS), None
+        given = WORDS.given(transcript)
+        fates = text_fates(document, WORDS, given, given)
         for card in cards:
             if arrays is None or transcript.split == "dev":
                 units = []
@@ -66,7 +69,7 @@ def fill_cache(transcripts: list[Transcript], checkpoints: Path) -> list[Path]:
                     flags = [flag != (chance.random() < (0.15 if flag else 0.005)) for flag in unit.edited]
                     probability = tuple((flag + chance.random()) / 2 for flag in flags)
                     units.append(replace(bracketed(unit, flags), places=tuple(numbers), probability=probability))
-                arrays = judge(document, units)
+                arrays = judge(document, units) | fates
             PredictionCache(card.checkpoint_hash, WORDS.name).put(document, arrays)
     return [checkpoints / card.name for card in cards]
 

@@ -88,11 +88,13 @@ def _run(model: Model, documents: Sequence[Document], protocol: Protocol, progre
         arrays = judge(document, on_scored_words(document, predicted.units))
         if isinstance(model, ShowsEmbeddings):
             arrays["unknown"] = _unknown(model, document, is_unknown)
-        reference = Reference([document], protocol)
-        match = match_lines(
-            reference, reference.view(protocol), _clean_lines(bare, next(shown) if shown else predicted)
-        )
-        yield arrays | Fates.of(match).as_arrays()
+        yield arrays | text_fates(document, protocol, bare, next(shown) if shown else predicted)
+
+
+def text_fates(document: Document, protocol: Protocol, given: Transcript, labelled: Transcript) -> Arrays:
+    """What becomes of each gold word in the clean text of these labels."""
+    reference = Reference([document], protocol)
+    return Fates.of(match_lines(reference, reference.view(protocol), _clean_lines(given, labelled))).as_arrays()
 
 
 def _second_task(progress: Progress, task: str, done: float) -> None:
