@@ -11,7 +11,7 @@ from disfl_core.cleaning import clean_text
 from disfl_core.models.card import Decision
 from disfl_core.models.features.filler_tags import FILLER_TAGS
 from disfl_core.models.transformer import output
-from disfl_core.models.transformer.safeguards import keep_doubtful_fillers
+from disfl_core.models.transformer.safeguards import keep_doubtful_fillers, take_retraced_words
 from disfl_core.models.transformer.sentences import sentence_runs
 from disfl_core.training import data
 
@@ -50,6 +50,7 @@ REPAIRED = [
     ("Looking at the harvest, uh, what do you expect?", "Looking at the harvest, what do you expect?"),
     ("We sold all the plums, uh… My brother kept the pears.", "We sold all the plums… My brother kept the pears."),
     ("We sold all the, uh… plums.", "We sold all the plums."),
+    ("I lost the- the first colony in March, I mean in February.", "I lost the first colony in February."),
     ("They had lamb, uh, rice and beans.", "They had lamb, rice and beans."),
     ("Yeah, um, we, we saw it.", "Yeah, we saw it."),
     ("We were- how far is the station?", "How far is the station?"),
@@ -137,3 +138,10 @@ def test_a_sentence_is_read_with_one_that_it_may_take_back(second, runs):
     words = tuple(f"We went with Dr. Bell to the market on Monday. {second}".split())
     found = list(sentence_runs(words))
     assert len(found) == runs and sum(found, ()) == words
+
+
+def test_a_word_that_the_repair_says_again_is_cut_with_the_first_try():
+    words = ("we", "left", "in", "May,", "in", "June")
+    probability = np.array([0, 0, 0.3, 0.9, 0, 0])
+    take_retraced_words(probability, 0.5, np.zeros((len(words), output.COLUMNS)), words)
+    assert probability.tolist() == [0, 0, 0.9, 0.9, 0, 0]

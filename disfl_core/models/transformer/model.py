@@ -120,6 +120,7 @@ class Transformer(Model):
             safeguards.keep_doubtful_fillers(rows)
             safeguards.keep_negated_corrections(rows, words)
             probability = output.cut_probability(rows, self.card.decision)
+            safeguards.take_retraced_words(probability, self.threshold, rows, words)
         else:
             probability = output.edited_probability(rows, self.card.decision, segmented)
         edited, tags = (probability > self.threshold).tolist(), rows[:, output.FILLER].argmax(1).tolist()
