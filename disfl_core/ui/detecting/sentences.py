@@ -87,7 +87,9 @@ def _line(name: str | None, units: Sequence[Unit], given: Transcript, key: str) 
         is_described = key == "all" and _is_from_a_paper(name or "")
         about = f"  \n:small[:gray[{literal(ARCHITECTURES[name].description)}]]" if name and is_described else ""
         st.markdown(f"**{literal(name or 'In the file')}**{about}", width=250)
-        st.html(f'<div style="min-width: 15rem">{units_html(units, _has_speakers(given))}</div>', width="stretch")
+        marked = units_html(units, _has_speakers(given))
+        # Contained, a long sentence wraps beside the name and the button, and does not push them to other lines.
+        st.html(f'<div style="min-width: 15rem; contain: inline-size">{marked}</div>', width="stretch")
         _inspect_button(units, given, name, f"{key} {name}")
 
 
