@@ -29,7 +29,7 @@ def tags_of(kinds: str) -> np.ndarray:
     return np.array([tag[-1] in kinds for tag in FILLER_TAGS])
 
 
-IS_FILLED_PAUSE, _IS_PAUSE = tags_of("F"), tags_of("FED")
+IS_FILLED_PAUSE, IS_PAUSE = tags_of("F"), tags_of("FED")
 _UNLIKELY_INTERRUPTION = 0.003
 _SURE_INTERRUPTION, _NEVER = 1.5, -10.0
 _LONGEST_CHAIN = MAX_DEPTH // 4
@@ -93,7 +93,7 @@ def unit_ends(rows: np.ndarray, edited: list[bool], tags: list[int]) -> Iterator
     last_word, looked_until = 0, 0
     for index in [*likely, len(rows) - 1]:
         before = range(index, looked_until - 1, -1)
-        last_word = next((at for at in before if edited[at] or not _IS_PAUSE[tags[at]]), last_word)
+        last_word = next((at for at in before if edited[at] or not IS_PAUSE[tags[at]]), last_word)
         looked_until = index + 1
         if not edited[last_word] or index == len(rows) - 1:
             yield index + 1, ENDINGS[1 + int(endings[index, 2] > endings[index, 1])]

@@ -14,7 +14,7 @@ _SURELY_NOT = -10.0
 _SURE_PAUSE, _SURE_MARKER = 0.9, 0.7
 _MAY_BE_MEANT = np.where(output.IS_FILLED_PAUSE, 1 - _SURE_PAUSE, np.where(output.tags_of("D"), 1 - _SURE_MARKER, 1))
 _GOES_ON, _MAY_GO_ON = [FILLER_TAGS.index(tag) for tag in ("I-E", "I-D")], 0.2
-_IS_EDITING, _IS_BETWEEN = output.tags_of("ED"), output.tags_of("FED")
+_IS_EDITING = output.tags_of("ED")
 
 
 def _is_first_half(words: Sequence[str], at: int) -> bool:
@@ -69,7 +69,7 @@ def keep_negated_corrections(rows: np.ndarray, words: Sequence[str]) -> None:
 def take_retraced_words(probability: np.ndarray, threshold: float, rows: np.ndarray, words: Sequence[str]) -> None:
     """Cutting "May, I mean" alone from "in May, I mean in June" would leave "in in", so the first "in" goes too."""
     is_cut = probability > threshold
-    is_between = _IS_BETWEEN[rows[:, output.FILLER].argmax(1)]
+    is_between = output.IS_PAUSE[rows[:, output.FILLER].argmax(1)]
     for start in (np.flatnonzero(is_cut[1:] & ~is_cut[:-1] & ~is_between[:-1]) + 1).tolist():
         resumed = next((at for at in range(start, len(words)) if not (is_cut[at] or is_between[at])), None)
         form, has_no_pause = plain_form(words[start - 1]), words[start - 1][-1].isalpha()
